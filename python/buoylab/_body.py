@@ -14,7 +14,7 @@ from ._pose import Pose, editor_rotation
 from ._shapes import Shape
 from ._value import Value
 
-_AIR, _OSMIUM = 1.2, 22_600  # kg/m³
+AIR, _OSMIUM = 1.2, 22_600  # kg/m³
 _LONGEST_SHIP = 490  # m
 _SMALLEST_PRODUCT = 1e-14  # of inertia, over the largest moment; below this it is rounding
 
@@ -150,7 +150,7 @@ def _principal_axes(tensor: Floats) -> tuple[Floats, Floats]:
 
 def _warn_of_wrong_units(mesh: Mesh, density: float) -> None:
     length = np.ptp(mesh.bounds, axis=0).max()
-    if density < _AIR or length > _LONGEST_SHIP:
+    if density < AIR or length > _LONGEST_SHIP:
         doubt, remedy = "too large", 'units="cm", say, or length='
     elif density > _OSMIUM:
         doubt, remedy = "too small", "length= or scale="

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import _labels
 from .._mesh import Mesh
+from .._mesh.files import declares_axes
 from .._value import Value
+from .placing import sides
 from .report import Report, Table, number
 from .sources import Case
 
@@ -51,12 +54,17 @@ def _of_body(case: Case) -> dict[str, tuple[Any, str]]:
     found: dict[str, tuple[Any, str]] = {}
     if isinstance(body.shape, Mesh) and "mesh" in said:
         size = np.ptp(body.shape.bounds, axis=0)
-        words = f"{' × '.join(number(side, 3) for side in size)} m (length, width, height)"
-        given = said["mesh"] if isinstance(said["mesh"], dict) else {}
+        words = f"{sides(size)} m (length, width, height)"
+        given = said["mesh"] if isinstance(said["mesh"], dict) else {"path": said["mesh"]}
+        is_declared = declares_axes(Path(given.get("path", "")))
+        if "path" not in given:  # vertices and faces are in our own units and axes
+            given = dict.fromkeys(("units", "up", "forward"))
         if not {"units", "length", "engine"} & set(given):
-            words += "; in the units that its file declares, or else m"
+            words += "; in the units of its file" if is_declared else "; taken to be in m"
         if not {"up", "engine"} & set(given):
-            words += "; with the up axis that its file declares, or else z"
+            words += "; with the up axis of its file" if is_declared else "; with z taken as up"
+        if not {"forward", "engine"} & set(given) and "x" not in str(given.get("up")).lower():
+            words += "; with the bow taken to be along x"
         words += "".join(f"; {step}" for step in body.shape.repairs.steps)
         found["mesh"] = {"size": size, "repairs": body.shape.repairs.steps}, words
     if "center_of_mass" not in said:

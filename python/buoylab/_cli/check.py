@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import asdict, replace
+from typing import Any
 
 from .. import _labels, plot
 from .._gate import gate as gates
@@ -69,9 +70,15 @@ def check(
         report.parts.append(Text("", remark))
     report.parts += [
         Picture("Motion" if gate.passed else "Motion of the first run that fails", gate.picture),
-        picture("Energy", lambda: plot.energy(gate.trial.comparison)),
+        picture("Energy", lambda: _energy(gate.trial)),
     ]
     return report
+
+
+def _energy(trial: Trial) -> Any:
+    runs = trial.comparison
+    titles = {"loop": "Frame loop", "log": "Log"}
+    return plot.energy(runs.assign_coords(solver=[titles.get(s, s) for s in runs.solver.values]))
 
 
 def _whose(trial: Trial) -> str:

@@ -6,6 +6,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .. import _atomic
 from .._scenario_file.building import backend_named
 from .options import BodyOptions
 from .pictures import picture
+from .placing import check_placing, sides
 from .report import Picture, Report, Text
 from .sources import usual_sea
 from .studies import DELAYS, comparison_parts, records, stable_rates, usual_rates
@@ -58,29 +60,37 @@ def demo(
 
 
 def _body(path: Path | None, options: BodyOptions) -> bl.Body:
+    placing: dict[str, Any] = {
+        name: value
+        for name in ("length", "units", "up", "forward")
+        if (value := getattr(options, name)) is not None
+    }
     if path is None:
-        if (options.length, options.units, options.up) != (None, None, None):
-            raise ValueError("--length, --units and --up describe a mesh file; name one")
+        if placing or options.sealed:
+            raise ValueError(f"--{next(iter(placing), 'sealed')} describes a mesh file; name one")
         given = {"mass": options.mass, "center_of_mass": options.center_of_mass}
         return bl.examples.boat()._replace(**{k: v for k, v in given.items() if v is not None})
     if options.mass is None:
         raise ValueError(f"give the mass of {path} in kg, as in --mass 1200")
-    mesh = bl.Mesh.load(path, length=options.length, units=options.units, up=options.up)
-    return bl.Body(mesh, mass=options.mass, center_of_mass=options.center_of_mass)
+    mesh = bl.Mesh.load(path, **placing)
+    shape = mesh.sealed() if options.sealed else mesh
+    body = bl.Body(shape, mass=options.mass, center_of_mass=options.center_of_mass)
+    check_placing(body, path, placing)
+    return body
 
 
 def _scene(body: bl.Body, drag_rate: float) -> tuple[bl.Scenario, str]:
     capacity = body.shape.volume * bl.waves.Calm().density
-    size = " × ".join(f"{side:.3g}" for side in np.ptp(body.shape.bounds, axis=0))
+    size = sides(np.ptp(body.shape.bounds, axis=0))
     if body.mass >= capacity:
         raise ValueError(
             f"this boat of {size} m sinks: fully under, it displaces only {capacity:,.4g} kg. "
-            "Check --mass, and the mesh's size (--length, --units)"
+            "Check --mass, and the mesh's size (--length, --units); for an open boat, give --sealed"
         )
     sea, hull = usual_sea(body)
     waves = (f"{a:.3g} m on {L:.3g} m" for a, L in zip(sea.amplitude, sea.wavelength, strict=True))
     lines = [
-        f"Boat: {size} m, {body.mass:,.6g} kg",
+        f"Boat: {size} m (length, width, height), {body.mass:,.6g} kg",
         f"Sea: Gerstner waves of amplitude {' and '.join(waves)}; linear drag {drag_rate:g}/s",
     ]
     if hull.max_edge is not None:

@@ -30,6 +30,8 @@ class BodyOptions:
     length: Annotated[float | None, option("M", "Scale the mesh to this length.")] = None
     units: Annotated[str | None, option("UNIT", "Of the mesh's numbers, such as cm.")] = None
     up: Annotated[str | None, option("AXIS", "The mesh's up axis, such as y.")] = None
+    forward: Annotated[str | None, option("AXIS", "The mesh's axis to the bow.")] = None
+    sealed: Annotated[bool, flag("--sealed", "Fill an open boat's cockpits.")] = False
 
 
 @dataclass
@@ -37,8 +39,6 @@ class Source(BodyOptions):
     source: Annotated[
         Path | None, Argument(metavar="SOURCE", help="A scenario file, or a mesh with --mass.")
     ] = None
-    forward: Annotated[str | None, option("AXIS", "The mesh's axis to the bow.")] = None
-    sealed: Annotated[bool, flag("--sealed", "Fill an open boat's cockpits.")] = False
     settings: Annotated[
         list[str] | None,
         option("KEY=VALUE", "Any key of a scenario file, such as water.density=1000.", "--set"),

@@ -14,7 +14,11 @@ from .options import Output
 
 PASSED, FAILED, BAD_INPUT, CRASHED = range(4)
 
-_FLAGS = {"give Mesh.load ": "--length or --units", "mesh.sealed()": "--sealed"}
+_FLAGS = {
+    "give Mesh.load ": "--length or --units",
+    "mesh.sealed()": "--sealed",
+    "the mesh's up axis": "--center-of-mass or --up",
+}
 
 
 def run(

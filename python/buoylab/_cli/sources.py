@@ -18,6 +18,7 @@ from .._scenario_file.text import literal
 from ..forces import Hull
 from ..waves import Gerstner
 from .options import LoopOptions, Source
+from .placing import check_placing
 
 USUAL_DRAG = 2.0  # 1/s
 
@@ -85,6 +86,9 @@ def _pinned(file: ScenarioFile, changed: set[str]) -> ScenarioFile:
 def completed(name: str, said: dict[str, Any], **usual: Any) -> Case:
     """With a sea and a drag, where none is said. Paths are relative to the working folder."""
     body = Builder(_HERE).value((Body,), said["body"], "body")
+    if mesh := said["body"].get("mesh"):
+        table = mesh if isinstance(mesh, dict) else {"path": mesh}
+        check_placing(body, Path(table.get("path", name)), table)
     sea, hull = usual_sea(body)
     waves = {name: getattr(sea, name).tolist() for name in ("amplitude", "wavelength", "direction")}
     edges = {} if hull.max_edge is None else {"max_edge": hull.max_edge}

@@ -144,6 +144,8 @@ def stable_rates(heading: str, study: xr.Dataset) -> Table:
         failing = rates[~stable.values[place]]
         passing = rates[rates > failing.max(initial=0)]
         span = f"from {passing[0]:g} fps" if len(passing) else f"not at {rates[-1]:g} fps"
+        if len(passing) and len(failing) and passing[0] - failing[-1] > 1:
+            span += f", and not at {failing[-1]:g}"  # the edge is somewhere between
         if len(failing) in (0, len(rates)):
             span = f"at no rate up to {rates[-1]:g} fps" if len(failing) else "at every rate tried"
         names = zip(stable.dims[:-1], place, strict=True)
