@@ -34,15 +34,15 @@ def radiation_like_a_boats() -> Radiation:
         np.multiply.outer(1j * omega / (peak**2 - omega**2 + 1j * omega * peak), np.diag(masses))
         for peak in (1.5, 2.5, 4, 6)
     )
-    heading = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    diffraction = np.zeros((len(omega), len(heading), 6))
+    direction = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    diffraction = np.zeros((len(omega), len(direction), 6))
     diffraction[..., 2] = -(masses[2] * omega**2 * np.exp(-(omega**2) / 10))[:, None]
     return Radiation.from_table(
         omega,
         np.diag(masses) + 2 * transfer.imag / omega[:, None, None],
         2 * transfer.real,
         diffraction=diffraction,
-        heading=heading,
+        direction=direction,
     )
 
 

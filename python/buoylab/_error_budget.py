@@ -19,7 +19,8 @@ from ._solvers import MOST_SUBSTEPS, FrameLoop, Reference, Solver, check_solver
 from ._switching import fly_alone
 from ._theory.linear import Linear
 from ._yardstick import floated_by
-from .forces import Archimedes, BodyDamping, Buoyancy, Hull, LinearDrag, PontoonDrag, Pontoons
+from .forces import Archimedes, BodyDamping, Hull, LinearDrag, PontoonDrag, Pontoons
+from .forces._buoyancy import Buoyancy
 from .volume import Exact
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def error_budget(
     warn_if_unsolved(statuses)
     budget = _dataset(list(rungs)[1:], paths)
     budget.attrs = provenance(
-        study="error_budget", scene=scene, solver=loop, reference=reference, tolerance=tolerance
+        study="error_budget", scene=scene, loop=loop, reference=reference, tolerance=tolerance
     )
     budget.attrs["top"] = next(iter(rungs))
     return budget

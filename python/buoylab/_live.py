@@ -88,7 +88,7 @@ def simulate_live(
     )
     for name, values in readback.measured.items():
         result[name] = "time", values[table.ticks[table.recorded]], _labels.attributes(name)
-    result.attrs = provenance(study="simulate_live", scene=scene, solver=loop, mode=mode, load=load)
+    result.attrs = provenance(study="simulate_live", scene=scene, loop=loop, mode=mode, load=load)
     result.attrs["device"] = _devices.name_of(device)
     return result.isel(body=0, drop=True) if isinstance(scene, Scenario) else result
 

@@ -15,7 +15,7 @@ from ._checks import Floats
 from ._pose import Pose
 from ._scenario import Scenario
 from ._shapes import Shape
-from .forces import Buoyancy
+from .forces._buoyancy import Buoyancy
 from .forces._force import Force, Law
 from .waves import Calm, Water
 

@@ -25,7 +25,9 @@ def provenance(**inputs: object) -> dict[str, Any]:
     """
     study = inputs.pop("study", None)
     given = {name: value for name, value in inputs.items() if value is not None}
-    attributes: dict[str, Any] = {name: _shown(value) for name, value in given.items()}
+    attributes: dict[str, Any] = {
+        name: value if isinstance(value, str) else _shown(value) for name, value in given.items()
+    }
     arrays: Arrays = {}
     encoders = {name: Encoder(arrays) for name in given}
     encoded = {name: encoders[name].encode(value, name) for name, value in given.items()}

@@ -129,8 +129,7 @@ def _call(result: xr.Dataset | PathLike, changes: dict[str, Any]) -> tuple[Any, 
     backend = _devices.checked(changes.pop("backend")) if "backend" in changes else None
     arguments = {_checks.choice("each keyword", name, names): changes[name] for name in changes}
     try:
-        for recorded, node in json.loads(attributes[INPUTS]).items():
-            name = "loop" if recorded == "solver" and "loop" in names else recorded
+        for name, node in json.loads(attributes[INPUTS]).items():
             if name not in arguments:
                 arguments[name] = Decoder(attributes, backend).decode(node)
     except _devices.DeviceError:

@@ -12,7 +12,8 @@ from ._checks import Floats
 from ._pose import Pose
 from ._switch import Switch
 from ._value import Value
-from .forces import Buoyancy, Hull, PontoonDrag, Pontoons
+from .forces import Hull, PontoonDrag, Pontoons
+from .forces._buoyancy import Buoyancy
 from .forces._force import Drag, Force
 from .waves import Water
 

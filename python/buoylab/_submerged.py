@@ -17,9 +17,11 @@ from ._pose import Pose
 from ._problem import native_buoyancy
 from ._shapes import Shape
 from ._timetable import one_query
-from .forces import Archimedes, Buoyancy
-from .volume import Exact, Method
+from .forces import Archimedes
+from .forces._buoyancy import Buoyancy
+from .volume import Exact
 from .volume._exact import exact_solid
+from .volume._method import Method
 from .volume._points import Cloud, Points
 from .waves._water import Machine, Water, checked_iterations
 

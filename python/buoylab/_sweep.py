@@ -135,7 +135,7 @@ def _frame(job: Job, axes: Sequence[Axis]) -> xr.Dataset:
     study.attrs = provenance(
         study="sweep",
         scene=job.scene,
-        solver=job.loop,
+        loop=job.loop,
         over={axis.name: axis.given for axis in axes},
         metrics=job.metrics,
         reference=job.reference,

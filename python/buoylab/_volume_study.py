@@ -15,13 +15,15 @@ from ._provenance import provenance
 from ._shapes import Shape
 from ._submerged import submerged
 from ._surface import edge_vectors
-from .forces import Buoyancy, Hull
+from .forces import Hull
+from .forces._buoyancy import Buoyancy
+from .volume._method import Method
 from .waves import Water
 
 if TYPE_CHECKING:
     import xarray as xr
 
-Maker = Callable[[int], volume.Method | Buoyancy]
+Maker = Callable[[int], Method | Buoyancy]
 
 _SIZES = (16, 64, 256, 1024, 4096, 16384)
 _VARIABLES = ("volume_error", "centroid_error", "heights", "seconds")
@@ -31,8 +33,8 @@ def volume_study(
     shape: Shape,
     water: Water,
     poses: Pose | Sequence[Pose],
-    methods: Mapping[str, Maker] | None = None,
     *,
+    methods: Mapping[str, Maker] | None = None,
     sizes: Iterable[int] = _SIZES,
     seeds: int = 4,
     time: float = 0,
@@ -66,7 +68,7 @@ def volume_study(
         "iterations": iterations,
     }
 
-    def measure(method: volume.Method | Buoyancy) -> list[float]:
+    def measure(method: Method | Buoyancy) -> list[float]:
         tries = [method]
         if "seed" in method._arguments:
             tries = [method._replace(seed=method._arguments["seed"] + n) for n in range(seed_count)]
@@ -95,7 +97,7 @@ def volume_study(
             for index, name in enumerate(_VARIABLES)
         },
         coords={"method": [str(label) for label in makers], "size": counts},
-        attrs=provenance(shape=shape, water=water),
+        attrs=provenance(study="volume_study", shape=shape, water=water),
     )
 
 

@@ -58,7 +58,7 @@ def compare_waters(
     precision: str = "float64",
     max_offset: float = 5,
     resolution: int = 48,
-    times: int = 32,
+    instants: int = 32,
     seed: int = 0,
 ) -> xr.Dataset:
     """The copy's height minus the source's (m), which is solved to tolerance in float64.
@@ -77,13 +77,13 @@ def compare_waters(
         iterations, backend, precision: of the copy's query.
         max_offset: how far to search each way (s); 0 leaves the offset out.
         resolution: cells along each side of the area.
-        times: how many. They and the points are random, so they keep step with no wave or texel.
+        instants: how many. They and the points are random, and keep step with no wave or texel.
     """
     import xarray as xr
 
     check_waters(copy, source)
     reach = _checks.non_negative("max_offset", max_offset)
-    samples = draw_samples((x, y, t), resolution, times, seed)
+    samples = draw_samples((x, y, t), resolution, instants, seed)
     settings: dict[str, Any] = {
         "iterations": iterations,
         "backend": backend,
@@ -111,7 +111,9 @@ def compare_waters(
     return xr.Dataset(
         _described(variables),
         centers | _described(places),
-        provenance(copy=copy, source=source, **settings, **sampling_of(samples)),
+        provenance(
+            study="compare_waters", copy=copy, source=source, **settings, **sampling_of(samples)
+        ),
     )
 
 
@@ -137,16 +139,16 @@ def checked_span(name: str, given: ArrayLike, *, may_be_one: bool = False) -> Sp
 
 
 def draw_samples(
-    where: tuple[ArrayLike, ArrayLike, ArrayLike], resolution: int, times: int, seed: int
+    where: tuple[ArrayLike, ArrayLike, ArrayLike], resolution: int, instants: int, seed: int
 ) -> Samples:
     x, y = checked_span("x", where[0]), checked_span("y", where[1])
     t = checked_span("t", where[2], may_be_one=True)
     side = _checks.whole("resolution", resolution, 2)
-    count = _checks.whole("times", times, 2, MOST_TIMES)
+    count = _checks.whole("instants", instants, 2, MOST_TIMES)
     count = count if t[0] < t[1] else 1
     if count * side**2 > MOST_SAMPLES:
         raise ValueError(
-            f"times × resolution² must be at most {MOST_SAMPLES:,}, not {count * side**2:,}"
+            f"instants × resolution² must be at most {MOST_SAMPLES:,}, not {count * side**2:,}"
         )
     seed = _checks.whole("seed", seed, 0)
     random = np.random.default_rng(seed)
@@ -166,8 +168,8 @@ def draw_samples(
 
 def sampling_of(samples: Samples) -> dict[str, object]:
     spans = {f"{name}_span": span for name, span in zip("xyt", samples.spans, strict=True)}
-    times, resolution, _ = samples.x.shape
-    return {**spans, "times": times, "resolution": resolution, "seed": samples.seed}
+    instants, resolution, _ = samples.x.shape
+    return {**spans, "instants": instants, "resolution": resolution, "seed": samples.seed}
 
 
 def measure(

@@ -60,7 +60,7 @@ def water_study(
     precision: str = "float64",
     max_offset: float = 0,
     resolution: int = 48,
-    times: int = 32,
+    instants: int = 32,
     seed: int = 0,
 ) -> xr.Dataset:
     """The single numbers of `compare_waters`, with one dimension for each key of `over`.
@@ -76,7 +76,7 @@ def water_study(
 
     base = _Pair(copy, source, iterations, backend, precision)
     reach = _checks.non_negative("max_offset", max_offset)
-    samples = draw_samples((x, y, t), resolution, times, seed)
+    samples = draw_samples((x, y, t), resolution, instants, seed)
     axes = _checked_axes(over, base)
 
     rows = []
@@ -100,7 +100,7 @@ def water_study(
             for name in rows[0]
         },
         coords={axis.name: (axis.name, axis.labels, _attributes(axis)) for axis in axes},
-        attrs=provenance(**fixed, **sampling_of(samples)),
+        attrs=provenance(study="water_study", **fixed, **sampling_of(samples)),
     )
 
 

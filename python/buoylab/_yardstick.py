@@ -8,7 +8,8 @@ from . import _checks
 from ._problem import Problem, prepare
 from ._scenario import Scenario
 from ._solvers import Reference
-from .forces import Buoyancy, Pressure, Radiation
+from .forces import Pressure, Radiation
+from .forces._buoyancy import Buoyancy
 
 Yardstick = Reference | Buoyancy | Scenario | None
 

@@ -74,7 +74,7 @@ def test_normals_and_velocities_against_finite_differences(backend):
 def test_the_reported_cost_against_interpolation_theory(kind):
     wave = Sine(0.5, 20, speed=5, level=1)
     book = Flipbook.bake(wave, **TILE, resolution=(25, 1), frames=19, bits=8, kind=kind)
-    cost = book.bake_error(points=400)
+    cost = book.bake_error(samples=400)
     # Chords miss A cos by A h² s(1 − s)/2 · cos, with h the phase step and s the share of it.
     for cause, count in [("resolution", 25), ("frames", 19)]:
         miss = 0.5 * (2 * np.pi / count) ** 2
@@ -91,7 +91,7 @@ def test_the_reported_cost_of_a_fade_against_its_integral():
     rising = Function(lambda x, y, t: 0.1 * t)
     book = Flipbook.bake(rising, size=1, resolution=1, period=10, frames=50, fade=0.3)
     # The fade takes away 1 m × (3s² − 2s³), whose square has the mean 13/35.
-    cost = book.bake_error(points=1, times=144).rms.sel(cause="seams")
+    cost = book.bake_error(samples=1, instants=144).rms.sel(cause="seams")
     assert cost == pytest.approx((0.3 * 13 / 35) ** 0.5, rel=0.03)
     with pytest.raises(ValueError, match=r"only a flipbook from Flipbook\.bake"):
         Flipbook(book.values, size=1, period=10).bake_error()

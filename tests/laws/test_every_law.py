@@ -32,7 +32,7 @@ def test_reference_invents_no_energy(law):
 
 @each_law
 def test_loop_converges_on_the_reference_at_first_order(law):
-    own = [bl.forces.LinearDrag(0.5), bl.forces.BodyDamping(0.3, 0.4)]
+    own = [bl.forces.LinearDrag(0.5), bl.forces.BodyDamping(linear=0.3, angular=0.4)]
     scene = thrown(law, drag=own, forces=bl.forces.Thrust(3000), duration=1)
     reference = bl.simulate(scene, bl.Reference())
     names = ["position", "quaternion", "velocity", "angular_velocity", "submerged_volume"]

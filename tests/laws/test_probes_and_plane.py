@@ -101,7 +101,7 @@ def test_plane_against_jolts_impulse(case):
 def test_plane_against_a_drop_in_jolt():
     """Jolt damps its bodies by 0.05/s after their forces act, and `BodyDamping` acts with them."""
     case = JOLT["drop"]
-    scene = scene_of(case, duration=3, drag=bl.forces.BodyDamping(0.05, 0.05))
+    scene = scene_of(case, duration=3, drag=bl.forces.BodyDamping(linear=0.05, angular=0.05))
     run = bl.simulate(scene, bl.FrameLoop(fps=case["fps"], gyroscopic=False))
     np.testing.assert_allclose(run.position[::10], case["every_tenth_position"], rtol=0, atol=3e-3)
 

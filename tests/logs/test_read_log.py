@@ -144,7 +144,8 @@ def test_our_own_axes(run, tmp_path):
 
 RADIATION = bl.forces.Radiation(np.diag([90, 400, 900, 80, 300, 99]) + 20, np.eye(6) * 200 + 30)
 DRIVEN = pontoon_boat(
-    drag=[bl.forces.LinearDrag(1), bl.forces.BodyDamping(0.2, 0.1)], forces=bl.forces.Thrust(2000)
+    drag=[bl.forces.LinearDrag(1), bl.forces.BodyDamping(linear=0.2, angular=0.1)],
+    forces=bl.forces.Thrust(2000),
 )
 
 
@@ -176,7 +177,7 @@ def test_uneven_frames_keep_their_times(tmp_path):
 
 
 def test_start_sets_the_scenes_time_zero():
-    log, whole = shared_log("godot", start=2), shared_log("godot")
+    log, whole = shared_log("godot", start_time=2), shared_log("godot")
     assert_array_equal(log.time, np.arange(241) / 60)
     assert_array_equal(log.position, whole.position[120:])
 
@@ -251,7 +252,7 @@ def test_a_fault_far_down_a_long_file_has_its_line(read):
         ({"columns": {"x": "Z", "z": "Z"}}, "two roles"),
         ({"columns": ["Time"]}, "must be a dict"),
         ({"units": {"time": "min"}}, "must be one of 's', 'ms'"),
-        ({"start": 7}, "fewer than two finite rows"),
+        ({"start_time": 7}, "fewer than two finite rows"),
         ({"scene": "boat.toml"}, "must be a Scenario"),
     ],
 )

@@ -87,7 +87,7 @@ def test_a_tumbling_body_keeps_its_momentum_or_without_the_gyroscopic_term_its_s
 @pytest.mark.parametrize("fps", [30, 120])
 def test_damping_by_the_second_ignores_the_frame_rate_and_by_the_tick_does_not(fps):
     scene = raft(
-        drag=bl.forces.BodyDamping(0.6, 1.2),
+        drag=bl.forces.BodyDamping(linear=0.6, angular=1.2),
         velocity=(1, 0, 0),
         angular_velocity=(0, 0, 1),
         duration=1,

@@ -58,12 +58,16 @@ def force_on_ball(
                 "z": 0.6,
                 "velocity": (1, 0, -2),
                 "damping": 100,
-                "drag": bl.forces.PontoonDrag(9, 9, 9),
+                "drag": bl.forces.PontoonDrag(linear=9, quadratic=9, angular=9),
             },
             {},
         ),
         (
-            {"velocity": (3, 4, 1), "spin": (0, 2, 0), "drag": bl.forces.PontoonDrag(10, 2, 7)},
+            {
+                "velocity": (3, 4, 1),
+                "spin": (0, 2, 0),
+                "drag": bl.forces.PontoonDrag(linear=10, quadratic=2, angular=7),
+            },
             {0: -3 * 20, 1: -4 * 20, 2: RHO_G * FULL / 2, 4: -14},
         ),
     ],
@@ -92,8 +96,8 @@ def driven_boat(**changes):
         ),
         "drag": [
             bl.forces.LinearDrag(0.5),
-            bl.forces.PontoonDrag(20, 5, 60),
-            bl.forces.BodyDamping(0.05, 0.1),
+            bl.forces.PontoonDrag(linear=20, quadratic=5, angular=60),
+            bl.forces.BodyDamping(linear=0.05, angular=0.1),
         ],
         "forces": bl.forces.Thrust(
             [2000, 6000], steering=[0, 0.2], times=[0.5, 2], at=(-2, 0, -0.2)
@@ -157,7 +161,7 @@ def test_a_boat_that_only_coasts_is_stable():
     floats = bl.forces.Pontoons(
         [[x, y, 0] for x in (-1.5, 1.5) for y in (-0.8, 0.8)], 0.5, damping=300
     )
-    for drag in ((), bl.forces.BodyDamping(0.01), bl.forces.PontoonDrag(quadratic=50)):
+    for drag in ((), bl.forces.BodyDamping(linear=0.01), bl.forces.PontoonDrag(quadratic=50)):
         result = bl.compare(pontoon_boat(buoyancy=floats, drag=drag), [bl.FrameLoop(fps=500)])
         np.testing.assert_allclose(result.growth_rate, -4 * 300 / 2400, atol=0.015)
 
@@ -167,7 +171,7 @@ def test_late_horizontal_drag_alone_can_be_unstable():
     floats = bl.forces.Pontoons(
         [[x, y, 0] for x in (-0.5, 0.5) for y in (-0.5, 0.5)], 0.5, damping=3000
     )
-    scene = pontoon_boat(buoyancy=floats, drag=bl.forces.PontoonDrag(1.1 * 1200 * 200 / 4))
+    scene = pontoon_boat(buoyancy=floats, drag=bl.forces.PontoonDrag(linear=1.1 * 1200 * 200 / 4))
     study = bl.sweep(scene, late_loop("force", 1), {"fps": [200]}, metrics=["growth_rate"])
     assert study.growth_rate.item() == pytest.approx(200 * np.log(1.1) / 2, rel=1e-3)
 
@@ -197,7 +201,7 @@ def test_pontoons_are_typed_as_unreal_shows_them():
         (lambda: bl.forces.Thrust([1, 2]), "one for each of times"),
         (lambda: bl.forces.Thrust(1, times=[1, 1]), "ascend"),
         (
-            lambda: pontoon_boat(buoyancy=bl.forces.Hull(), drag=bl.forces.PontoonDrag(1)),
+            lambda: pontoon_boat(buoyancy=bl.forces.Hull(), drag=bl.forces.PontoonDrag(linear=1)),
             "needs buoyancy",
         ),
         (lambda: pontoon_boat(forces=bl.forces.LinearDrag(1)), "forces must be"),

@@ -97,7 +97,7 @@ def modes():
         lambda: Flipbook.bake(Sine(0.1, 16), size=16, resolution=8, period=3, frames=4),
         lambda: Flipbook(np.zeros((2, 16, 16)), size=9, period=1, bits=8),
         lambda: FlowMap.bands(size=900, resolution=64).quantized(8),
-        lambda: bl.waves.Shader("return a.x * t;", {"a": [0.1, 2]}),
+        lambda: bl.waves.Shader("return a.x * t;", parameters={"a": [0.1, 2]}),
         lambda: bl.waves.NaiveFloat32(Sine(0.1, 9), elapsed=3600),
         lambda: bl.forces.Archimedes(bl.volume.Sobol(64, 3)),
         lambda: bl.forces.Pontoons.fit(bl.examples.boat(), 6),

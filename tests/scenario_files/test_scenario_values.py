@@ -155,7 +155,9 @@ def test_a_step_takes_the_scenes_body_and_water(read):
     for given, frequency in (("true", None), ("2.5", 2.5)):
         law = f"forces = {{ kind = 'radiation.hemisphere', radius = 1, constant = {given} }}"
         scene = read(body + water + law).scene
-        assert scene.forces == (table.constant(scene.body, frequency, water=Calm(density=1000)),)
+        assert scene.forces == (
+            table.constant(scene.body, frequency=frequency, water=Calm(density=1000)),
+        )
 
 
 def test_an_engines_numbers(read):
@@ -193,7 +195,9 @@ def test_arrays_and_source_in_files_of_their_own(read, tmp_path):
     source = "float height(float2 p, float t) {\n return a * sin(p.x - t);\n}"
     (tmp_path / "sea.hlsl").write_text(source, "utf-16", newline="\r\n")
     table = "{ kind = 'shader', source = { file = 'sea.hlsl' }, parameters = { a = 0.1 } }"
-    assert read(f"{BODY}water = {table}").scene.water == bl.waves.Shader(source, {"a": 0.1})
+    assert read(f"{BODY}water = {table}").scene.water == bl.waves.Shader(
+        source, parameters={"a": 0.1}
+    )
 
 
 def test_a_buoys_record(tmp_path, shared_data):

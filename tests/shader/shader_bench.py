@@ -15,7 +15,9 @@ class Bench:
         ]
         cases = [f"case {at}: return snippet{at}(p.x, p.y);" for at in range(len(snippets))]
         entry = ["float3 displacement(float2 p, float t) { switch ((int)t) {", *cases, "} }"]
-        self.shader = bl.waves.Shader("\n".join([preamble, *functions, *entry]), parameters)
+        self.shader = bl.waves.Shader(
+            "\n".join([preamble, *functions, *entry]), parameters=parameters
+        )
 
     def __call__(self, name, x, y, **settings):
         return self.shader.displacement(x, y, self.names.index(name), iterations=0, **settings)
@@ -70,4 +72,6 @@ def gerstner_shader(water, **settings):
     names = ("amplitude", "wavelength", "direction", "phase")
     parameters = {name: getattr(water, name) for name in names}
     parameters["chop"] = np.ravel(water.chop)[0]
-    return bl.waves.Shader(GERSTNER.format(count=len(water.amplitude)), parameters, **settings)
+    return bl.waves.Shader(
+        GERSTNER.format(count=len(water.amplitude)), parameters=parameters, **settings
+    )

@@ -105,8 +105,10 @@ def test_is_a_value():
     with pytest.raises(ValueError, match="read-only"):
         copy.parameters["amplitude"][0] = 1
     source = "uniform float a = 0, b = 0; return a - b;"
-    assert Shader(source, {"a": 1}) != Shader(source, {"b": 1})
-    assert Shader(source, {"a": 1, "b": 2}) == Shader(source, {"b": 2, "a": 1})
+    assert Shader(source, parameters={"a": 1}) != Shader(source, parameters={"b": 1})
+    assert Shader(source, parameters={"a": 1, "b": 2}) == Shader(
+        source, parameters={"b": 2, "a": 1}
+    )
 
 
 # The shader's position from ours.
@@ -124,7 +126,7 @@ def test_axes_and_units_follow_the_engine(name):
     settings, theirs = SPACES[name]
     mixing = np.array([[1, 2, 3], [-4, 5, 6], [7, 8, -9]]) / 100
     source = "uniform float3x3 mixing; float3 displacement(float3 P) { return mul(mixing, P); }"
-    water = Shader(source, {"mixing": mixing}, level=0.7, **settings)
+    water = Shader(source, parameters={"mixing": mixing}, level=0.7, **settings)
     moved = water.displacement(3, -5, 0, iterations=0)
     np.testing.assert_allclose(theirs(*moved), mixing @ theirs(3, -5, 0.7))
     x, y = moved[:2] + np.array([3, -5])
@@ -165,7 +167,7 @@ def test_a_custom_nodes_body_with_named_inputs_and_output():
     heading = [2 * np.cos(0.6), -2 * np.sin(0.6)]
     water = Shader(
         UNREAL_NODE,
-        {"Direction": heading, "Speed": 500, "Amplitude": 30, "Length": 2400},
+        parameters={"Direction": heading, "Speed": 500, "Amplitude": 30, "Length": 2400},
         position="float3 WorldPosition",
         time="Time",
         output="float3 Offset",
@@ -177,7 +179,7 @@ def test_a_custom_nodes_body_with_named_inputs_and_output():
 def test_a_function_with_out_parameters_and_a_global_time():
     water = Shader(
         UNITY_FUNCTION,
-        {"Wave": [-np.sin(0.6), np.cos(0.6), 0.3, 24], "Speed": 5},
+        parameters={"Wave": [-np.sin(0.6), np.cos(0.6), 0.3, 24], "Speed": 5},
         entry="Wave_float",
         position="Position",
         time="_Now",

@@ -102,7 +102,7 @@ def test_a_mooring_against_the_critically_damped_spring():
     np.testing.assert_allclose(run.position[:, :2], np.outer(answer, [1, -2]), atol=1e-8)
     np.testing.assert_allclose(2 * run.quaternion[:, 3], 0.01 * answer, atol=1e-7)
     assert np.abs(run.energy_error).max() < 1e-7 * run.drag_loss[-1]
-    damped = scene._replace(drag=bl.forces.BodyDamping(1.5, 1.5))
+    damped = scene._replace(drag=bl.forces.BodyDamping(linear=1.5, angular=1.5))
     # s² + (2 + 1.5) s + 1, which is slower than heave's −0.75
     rate = bl.compare(damped, [bl.Reference()]).growth_rate.item()
     assert rate == pytest.approx((-3.5 + np.sqrt(3.5**2 - 4)) / 2, rel=1e-6)

@@ -41,14 +41,14 @@ def barge_data(capytaine):
     center = rest.pose._to_world(BARGE.center_of_mass)
     solver = capytaine.BEMSolver(method="direct")
 
-    def solve(about, omega, headings):
+    def solve(about, omega, directions):
         body = capytaine.FloatingBody(
             hull,
             capytaine.rigid_body_dofs(rotation_center=about),
             lid_mesh=lid,
             center_of_mass=center,
         )
-        cases = {"omega": omega, "wave_direction": headings, "radiating_dof": list(body.dofs)}
+        cases = {"omega": omega, "wave_direction": directions, "radiating_dof": list(body.dofs)}
         return solver.fill_dataset(
             xr.Dataset(coords={**cases, "rho": 1025}), body, progress_bar=False
         )
@@ -96,7 +96,7 @@ def test_six_motions_in_oblique_waves_against_the_frequency_domain(
         capytaine.export_dataset(tmp_path / "barge.nc", whole)
         table = Radiation.load(tmp_path / "barge.nc")
     else:
-        table = Radiation.compute(BARGE, panels=300, frequency=OMEGA, headings=16)
+        table = Radiation.compute(BARGE, panels=300, frequency=OMEGA, directions=16)
     scene = bl.Scenario(BARGE, bl.waves.Calm(), buoyancy=Pressure(table))
     found = bl.rao(
         scene,
@@ -110,7 +110,7 @@ def test_six_motions_in_oblique_waves_against_the_frequency_domain(
     assert miss.max() < 0.02
 
 
-def test_a_heading_that_the_table_lacks_is_refused(capytaine, barge_data, tmp_path):
+def test_a_direction_that_the_table_lacks_is_refused(capytaine, barge_data, tmp_path):
     capytaine.export_dataset(tmp_path / "barge.nc", barge_data[0].isel(wave_direction=[0]))
 
     def run(direction, **options):
@@ -127,14 +127,14 @@ def test_a_heading_that_the_table_lacks_is_refused(capytaine, barge_data, tmp_pa
 def test_a_computed_sphere_against_hulme(capytaine, shared_data):
     ka, masses, losses = np.loadtxt(shared_data / "sphere" / "hulme1982_heave.dat")[2:19:2].T
     omega, displaced = np.sqrt(9.81 * ka), 1025 * 2 * np.pi / 3
-    table = Radiation.compute(BALL, panels=300, frequency=omega, headings=0)
+    table = Radiation.compute(BALL, panels=300, frequency=omega, directions=0)
     np.testing.assert_allclose(table.added_mass[:, 2, 2] / displaced, masses, atol=0.015)
     np.testing.assert_allclose(table.damping[:, 2, 2] / displaced / omega, losses, atol=0.01)
 
 
 def test_the_hemispheres_drafts_are_those_that_compute_gives(capytaine):
     table = Radiation.compute(
-        BALL, panels=150, frequency=np.linspace(0.8, 5.8, 7), headings=0, draft_dependent=True
+        BALL, panels=150, frequency=np.linspace(0.8, 5.8, 7), directions=0, draft_dependent=True
     )
     stored = Radiation.hemisphere(1, draft_dependent=True)
     np.testing.assert_allclose(table.rise, stored.rise, atol=1e-9)
@@ -157,19 +157,19 @@ def test_jagged_top_rows_are_dropped_from_the_default_frequencies(
 ):
     omega = scale * np.linspace(0.5, 7, 14)
 
-    def solve(self, frequency, headings=()):
+    def solve(self, frequency, directions=()):
         """One section in heave, with a negative damping in the last two rows."""
         heave, s = np.diag([0, 0, 1, 0, 0, 0]), 1j * omega / scale
         if np.isinf(frequency[0]):
             return [1000 * heave], None, None
         transfer = 3000 * s / (s * s + 2 * s + 4) - 3000 * (np.arange(14) >= 12)
         masses = np.multiply.outer(1000 + transfer.imag / omega, heave)
-        return masses, np.multiply.outer(transfer.real, heave), np.ones((14, len(headings), 6))
+        return masses, np.multiply.outer(transfer.real, heave), np.ones((14, len(directions), 6))
 
     monkeypatch.setattr(_Basin, "solve", solve)
     monkeypatch.setattr(_Basin, "resolved_frequencies", lambda self: omega)
     with pytest.warns(bl.BuoylabWarning, match=f"stops at {omega[11]:.3g} rad/s.*{cost}"):
-        table = Radiation.compute(BARGE, panels=50, headings=8)
+        table = Radiation.compute(BARGE, panels=50, directions=8)
     np.testing.assert_array_equal(table.frequency, omega[:12])
     assert table.misfit < 1e-3
     with pytest.raises(ValueError, match=r"no passive model.*Give a frequency= that ends lower"):
@@ -178,7 +178,7 @@ def test_jagged_top_rows_are_dropped_from_the_default_frequencies(
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"panels": 3}, "panels must"), ({"headings": 2}, "8 or more"), ({"depth": 0.5}, "draft")],
+    [({"panels": 3}, "panels must"), ({"directions": 2}, "8 or more"), ({"depth": 0.5}, "draft")],
 )
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):

@@ -60,7 +60,7 @@ def test_the_hemisphere_against_hulmes_table(shared_data):
     water = bl.waves.Calm(density=700, gravity=3.7)
     body, displaced = bl.Body(bl.Sphere(2), density=350), 700 * 16 * np.pi / 3
     omega, radiation = np.sqrt(3.7 * ka / 2), Radiation.hemisphere(2)
-    found = [radiation.constant(body, each, water=water) for each in omega]
+    found = [radiation.constant(body, frequency=each, water=water) for each in omega]
     np.testing.assert_allclose(
         [each.added_mass[2, 2] / displaced for each in found], masses, atol=1e-3
     )
@@ -336,7 +336,7 @@ def test_they_are_values(value):
             lambda: Radiation.from_table(
                 OMEGA, *one_section(np.eye(6))[:2], diffraction=np.zeros((80, 1, 6))
             ),
-            "needs the heading",
+            "needs the direction",
         ),
     ],
 )

@@ -112,7 +112,7 @@ def test_steps_that_change_nothing_cost_nothing():
 def test_a_driven_boats_drag_is_not_charged_to_its_volume():
     plain = DROP._replace(forces=bl.forces.Thrust(8000), duration=2)
     floats = plain.buoyancy._replace(damping=1200 * 2 / 7)  # damps heave as the linear drag does
-    own = plain._replace(buoyancy=floats, drag=bl.forces.PontoonDrag(20))
+    own = plain._replace(buoyancy=floats, drag=bl.forces.PontoonDrag(linear=20))
     budgets = [bl.error_budget(scene, LATE, tolerance=1e-3).heave_cost for scene in (plain, own)]
     assert budgets[1].sel(step="volume model") == pytest.approx(
         budgets[0].sel(step="volume model").item(), rel=1e-3

@@ -102,10 +102,9 @@ def random_boat(rng):
         density=rng.uniform(150, 600),
         center_of_mass=rng.uniform(-0.08, 0.08, 3) * size - [0, 0, 0.2 * size[2]],
     )
-    drag = [
-        bl.forces.LinearDrag(rng.uniform(0, 6)),
-        bl.forces.BodyDamping(*rng.uniform(0, 0.5, 2) * rng.integers(2)),
-    ]
+    rate = rng.uniform(0, 6)
+    linear, angular = rng.uniform(0, 0.5, 2) * rng.integers(2)
+    drag = [bl.forces.LinearDrag(rate), bl.forces.BodyDamping(linear=linear, angular=angular)]
     buoyancy = bl.forces.Hull()
     if rng.random() < 0.7:
         corners = np.array([[x, y, 0] for x in (-0.5, 0, 0.5) for y in (-0.5, 0.5)])
@@ -117,7 +116,8 @@ def random_boat(rng):
             damping=body.mass * rng.uniform(0, 0.6) * rng.integers(2),
             wave_normal=rng.integers(2),
         )
-        drag.append(bl.forces.PontoonDrag(*body.mass * rng.uniform(0, 0.3, 3) * rng.integers(2)))
+        linear, quadratic, angular = body.mass * rng.uniform(0, 0.3, 3) * rng.integers(2)
+        drag.append(bl.forces.PontoonDrag(linear=linear, quadratic=quadratic, angular=angular))
     return bl.Scenario(body, bl.waves.Calm(), buoyancy=buoyancy, drag=drag[rng.random() < 0.15 :])
 
 

@@ -35,7 +35,7 @@ def test_the_interval_covers_the_exact_volume_95_times_in_100(kind):
 def test_errors_fall_as_the_root_of_the_samples_and_sobols_faster():
     sizes = [256, 1024, 4096, 16384]
     methods = {"random": MonteCarlo, "sobol": Sobol}
-    study = bl.volume_study(BOAT, SEA, POSE, methods, sizes=sizes, seeds=60)
+    study = bl.volume_study(BOAT, SEA, POSE, methods=methods, sizes=sizes, seeds=60)
     random, sobol = np.polyfit(np.log(sizes), np.log(study.volume_error.T), 1)[0]
     assert random == pytest.approx(-0.5, abs=0.06)
     assert sobol < -0.6

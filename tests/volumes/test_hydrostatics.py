@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from pathlib import Path
 
 import buoylab as bl
@@ -189,7 +190,7 @@ def test_seven_fitted_pontoons_match_the_natural_periods(make_body, request):
     body = make_body(request.getfixturevalue("shared_data")) if make_body else bl.examples.boat()
     pontoons = bl.forces.Pontoons.fit(body, 7)
     assert len(pontoons.centers) == 7
-    assert np.abs(pontoons.mismatch[:5]).max() < 1e-3
+    assert np.abs(astuple(pontoons.mismatch)[:5]).max() < 1e-3
     periods = np.sort(bl.hydrostatics(body).periods)
     np.testing.assert_allclose(periods_by_simulation(body, pontoons), periods, rtol=0.002)
     np.testing.assert_allclose(
@@ -204,7 +205,7 @@ def test_pontoons_fit_lopsided_bodies(seed):
     center = sides * rng.uniform([-0.08, -0.08, -0.3], [0.08, 0.08, 0])
     body = bl.Body(bl.Box(*sides), density=rng.uniform(50, 700), center_of_mass=center)
     mismatch = bl.forces.Pontoons.fit(body, rng.integers(4, 13)).mismatch
-    assert np.abs(mismatch[1:5]).max() < 2e-3
+    assert np.abs(astuple(mismatch)[1:5]).max() < 2e-3
 
 
 def test_a_fit_says_what_it_could_not_match():

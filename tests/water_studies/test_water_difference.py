@@ -7,7 +7,7 @@ from cases import SEA, VOLUMES
 
 Sine, Function = bl.waves.Sine, bl.waves.Function
 SWELL = Sine(0.5, 10, speed=4)  # its period is 2.5 s
-LIGHT = {"resolution": 24, "times": 16}
+LIGHT = {"resolution": 24, "instants": 16}
 
 
 def shifted(water, seconds, **changes):
@@ -143,7 +143,7 @@ def test_a_study_is_a_table_of_comparisons():
         ({"t": (0, 1, 2)}, "or one number"),
         ({"t": (0, np.nan)}, "t must be finite"),
         ({"resolution": 4096}, "at most 16,777,216"),
-        ({"times": 0}, "times must be"),
+        ({"instants": 0}, "instants must be"),
         ({"max_offset": -1}, "max_offset must be 0 or more"),
         ({"max_offset": 1e6}, "max_offset must be below"),
         ({"precision": "half"}, "precision must be"),

@@ -11,7 +11,7 @@ from matplotlib.tri import LinearTriInterpolator, Triangulation
 RenderedGrid, NaiveFloat32 = bl.waves.RenderedGrid, bl.waves.NaiveFloat32
 X, Y = np.random.default_rng(0).uniform(-8, 8, (2, 300))
 CLOCK = bl.waves.Function(lambda x, y, t: t)
-LIGHT = {"resolution": 24, "times": 16}
+LIGHT = {"resolution": 24, "instants": 16}
 QUERIES = ("height", "normal", "velocity", "displacement")
 
 
@@ -61,7 +61,7 @@ def test_the_phase_is_formed_in_float32():
 
 def test_rounding_errors_are_uniform_over_one_float32_step():
     """After 10 h a step is 2⁻⁸ s, and 100 km away it is 2⁻⁷ m."""
-    late = bl.compare_waters(NaiveFloat32(CLOCK, elapsed=36_000), CLOCK, resolution=2, times=900)
+    late = bl.compare_waters(NaiveFloat32(CLOCK, elapsed=36_000), CLOCK, resolution=2, instants=900)
     assert late.rms == pytest.approx(2**-8 / np.sqrt(12), rel=0.05)
     assert late.worst == pytest.approx(2**-9, rel=0.01)
     ramp = bl.waves.Function(lambda x, y, t: y)

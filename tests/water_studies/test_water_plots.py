@@ -9,7 +9,7 @@ from matplotlib.quiver import Quiver
 from PIL import Image
 
 AREA = {"x": (10, 30), "y": (-5, 5)}
-LIGHT = {"resolution": 8, "times": 4}
+LIGHT = {"resolution": 8, "instants": 4}
 # dz = 0.1 x + 0.3 y + 0.2 t, on water that slides along −y at 0.5 m/s
 SLOPE = bl.waves.Function(lambda x, y, t: (0, -0.5 * t, 0.1 * x + 0.3 * y + 0.2 * t), level=4)
 

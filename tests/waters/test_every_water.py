@@ -44,7 +44,7 @@ def flipbook(water=WAVE):
 
 
 def shader(amplitude=0.3):
-    return Shader(SOURCE, {"amplitude": amplitude}, level=LEVEL)
+    return Shader(SOURCE, parameters={"amplitude": amplitude}, level=LEVEL)
 
 
 # kind: how it is made, and how far its surface may be from the wave's (m). Interpolation between

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -98,7 +98,7 @@ def pontoons(boat: Source, count: int | None, engine: str | None) -> Report:
         {"engine": engine, "length_unit": unit, "pontoons": exported, "body": masses},
     )
     if floats.mismatch is not None:
-        misses = floats.mismatch._asdict()
+        misses = asdict(floats.mismatch)
         report.data["mismatch"] = misses
         shown = {
             "draft": f"{1000 * misses['draft']:+.2f} mm",

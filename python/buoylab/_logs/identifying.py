@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -42,7 +42,10 @@ _ROUNDING = 2e-5  # m, of a float32 loop
 _SLOWEST_NOISE_RATE = 10  # rows/s; in sparser logs motion cannot be told from noise
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True)
+class Candidate:
+    """A loop that was tried."""
+
     loop: FrameLoop
     residual: float  # m
 

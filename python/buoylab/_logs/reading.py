@@ -35,7 +35,7 @@ def read_log(
     scene: Scenario | None = None,
     columns: Columns | None = None,
     units: Mapping[str, str] | None = None,
-    start: float = 0,
+    start_time: float = 0,
 ) -> xr.Dataset:
     """Read one body's poses over time from a CSV file, as a Dataset like that of `simulate`.
 
@@ -52,8 +52,8 @@ def read_log(
             quantity out.
         units: of "time", "position", "rotation", "velocity" or "angular_velocity", in place of
             what the header says or the engine uses, such as {"time": "ms"}.
-        start: the log's time at which the scene starts and the water's clock is at 0 (s). Earlier
-            rows are left out.
+        start_time: the log's time at which the scene starts and the water's clock is at 0 (s).
+            Earlier rows are left out.
     """
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must be the path of a CSV file, not a {type(path).__name__}")
@@ -61,7 +61,7 @@ def read_log(
     if scene is not None:
         check_scene("scene", scene)
     chosen, stated = checked_columns(columns, engine), _checked_units(units)
-    start = _checks.number("start", start)
+    start = _checks.number("start_time", start_time)
     file = Path(path).expanduser()
     check_exists(file)
     try:
@@ -112,7 +112,7 @@ def _trajectory(
     logged = found.pop("time")[:, 0]
     kept = logged >= start - 1e-9
     if np.count_nonzero(kept & is_sane) < 2:
-        raise ValueError(f"it has fewer than two finite rows from start={start:g} s on")
+        raise ValueError(f"it has fewer than two finite rows from start_time={start:g} s on")
     times = clock.on_frames(np.maximum(logged[kept] - start, 0))
     poses = {name: np.where(is_sane[:, None], rows, np.nan)[kept] for name, rows in found.items()}
     return as_dataset(times, poses)

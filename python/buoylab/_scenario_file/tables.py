@@ -21,7 +21,7 @@ from .kinds import REQUIRED, Kind, Parameter
 
 DEGREES = "_deg"
 
-_ANGLES = ("roll", "pitch", "yaw", "heading", "turn")  # besides those that _labels has in rad
+_ANGLES = ("roll", "pitch", "yaw", "turn")  # besides those that _labels has in rad
 
 
 @dataclass(frozen=True)

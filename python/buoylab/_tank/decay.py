@@ -85,6 +85,7 @@ def decay(
     return gathered(
         dict(zip(field, parts, strict=True)),
         is_single,
+        study="decay",
         scene=scene,
         solvers=solvers,
         reference=reference,
@@ -113,7 +114,7 @@ def _of_trajectory(runs: xr.Dataset, row: int) -> xr.Dataset:
         raise ValueError("the trajectory holds several runs; select one with .sel")
     [(_, run)] = each_track(runs)
     part = _measured(run.time.values, motions_of(run)[row], row)
-    return gathered({"trajectory": part}, True)
+    return gathered({"trajectory": part}, True, study="decay")
 
 
 def _measured(times: Floats, displacement: Floats, row: int) -> xr.Dataset:

@@ -92,7 +92,13 @@ def rao(
     }
     is_single = reference is None and (solvers is None or isinstance(solvers, Solver))
     return gathered(
-        parts, is_single, scene=scene, solvers=solvers, reference=reference, direction=heading
+        parts,
+        is_single,
+        study="rao",
+        scene=scene,
+        solvers=solvers,
+        reference=reference,
+        direction=heading,
     )
 
 

@@ -16,7 +16,7 @@ from .._scenario import Scenario, check_scene
 from .._solvers import FrameLoop, Reference, Solver, check_solver
 from .._tracks import quaternion_of
 from .._yardstick import Yardstick, floated_by
-from ..forces import Buoyancy
+from ..forces._buoyancy import Buoyancy
 from ..waves import Calm
 
 if TYPE_CHECKING:

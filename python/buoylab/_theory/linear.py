@@ -7,6 +7,7 @@ The state is heave, roll and pitch, the six velocities, the delay line, and any 
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,7 +31,10 @@ _TINY = 1e-30
 _NO_COUPLING = 1e-7  # as a share of the diagonal terms: the noise of the reference's differences
 
 
-class Mode(NamedTuple):
+@dataclass(frozen=True)
+class Mode:
+    """One motion about rest."""
+
     growth_rate: float  # 1/s
     frequency: float  # rad/s, under the loop; 0 if it does not swing
     natural_frequency: float  # rad/s, of this motion alone, with no damping or frames

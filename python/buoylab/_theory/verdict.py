@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class Stability:
     def _repr_html_(self) -> str:
         first, *rest = map(html.escape, self._sentences)
         rows = "".join(
-            f"<tr><th>{name}</th>{''.join(f'<td>{value:.3f}</td>' for value in mode)}</tr>"
+            f"<tr><th>{name}</th>{''.join(f'<td>{value:.3f}</td>' for value in astuple(mode))}</tr>"
             for name, mode in self.modes.items()
         )
         head = "<th></th><th>growth (1/s)</th><th>frequency (rad/s)</th><th>natural (rad/s)</th>"

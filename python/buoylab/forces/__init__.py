@@ -1,7 +1,6 @@
 """Buoyancy models and drag laws."""
 
 from ._archimedes import Archimedes
-from ._buoyancy import Buoyancy
 from ._custom import Custom
 from ._drag import BodyDamping, LinearDrag, PontoonDrag
 from ._hull import Hull
@@ -17,7 +16,6 @@ from ._triangles import Triangles
 __all__ = [
     "Archimedes",
     "BodyDamping",
-    "Buoyancy",
     "Custom",
     "Hull",
     "LinearDrag",

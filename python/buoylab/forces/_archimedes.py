@@ -7,7 +7,8 @@ import numpy as np
 from .. import _checks, _core
 from .._pose import Pose
 from .._shapes import Shape
-from ..volume import AllOrNothing, Exact, Method
+from ..volume import AllOrNothing, Exact
+from ..volume._method import Method
 from ._buoyancy import Buoyancy, Footprint
 from ._hull import Hull
 

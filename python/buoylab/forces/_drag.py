@@ -36,7 +36,7 @@ class PontoonDrag(Drag):
     quadratic: float
     angular: float
 
-    def __init__(self, linear: float = 0, quadratic: float = 0, angular: float = 0) -> None:
+    def __init__(self, *, linear: float = 0, quadratic: float = 0, angular: float = 0) -> None:
         given = {"linear": linear, "quadratic": quadratic, "angular": angular}
         self._define({name: _checks.non_negative(name, value) for name, value in given.items()})
 
@@ -57,7 +57,7 @@ class BodyDamping(Drag):
     linear: float
     angular: float
 
-    def __init__(self, linear: float = 0, angular: float = 0) -> None:
+    def __init__(self, *, linear: float = 0, angular: float = 0) -> None:
         given = {"linear": linear, "angular": angular}
         self._define({name: _checks.non_negative(name, value) for name, value in given.items()})
 

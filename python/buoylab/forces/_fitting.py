@@ -7,7 +7,7 @@ of the root of the waterplane's area, from the center of mass, in world axes.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -25,7 +25,8 @@ _GOOD_ENOUGH = 1e-4  # share of each stiffness
 _ATTEMPTS = 6
 
 
-class Mismatch(NamedTuple):
+@dataclass(frozen=True)
+class Mismatch:
     """How the fitted pontoons, floated by themselves, differ from the hull."""
 
     draft: float  # m deeper, at the center of mass
@@ -144,7 +145,7 @@ def shortfalls(mismatch: Mismatch, body: Body) -> list[str]:
     """What is out by more than a person would overlook."""
     found = [
         f"the {name.replace('_', ' ')} by {share:+.1%}"
-        for name, share in mismatch._asdict().items()
+        for name, share in asdict(mismatch).items()
         if name.endswith("period") and not abs(share) <= 0.02
     ]
     if abs(mismatch.draft) > 0.002 * np.ptp(body.shape.bounds, axis=0).min():

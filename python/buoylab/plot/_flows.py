@@ -69,7 +69,7 @@ def globe(
     flow_map: FlowMap,
     texture: Texture | None = None,
     *,
-    time: float = 0,
+    t: float = 0,
     colors: Any = _CLOUDS,
     value_range: tuple[float, float] | None = None,
     longitude: float = 0,
@@ -81,6 +81,7 @@ def globe(
 
     Args:
         texture: a scalar texture, as `FlowMap.advect` takes it; by default the water's height.
+        t: the time (s).
         colors: the gradient, from low to high: a list of colors, or a Matplotlib colormap.
         value_range: the values at its two ends; by default those in view. Fix it to animate.
         longitude: of the point that faces you, east from the middle of the tile (rad).
@@ -91,7 +92,7 @@ def globe(
     from matplotlib.colors import Colormap, LinearSegmentedColormap
 
     _check_flow_map(flow_map)
-    time, pixels = _checks.number("time", time), _checks.whole("pixels", pixels, 16, _MOST_PIXELS)
+    t, pixels = _checks.number("t", t), _checks.whole("pixels", pixels, 16, _MOST_PIXELS)
     if isinstance(colors, str | Colormap):
         gradient = colormaps.get_cmap(colors)
     else:
@@ -104,7 +105,7 @@ def globe(
     normals = np.array([right[is_seen], up[is_seen], np.sqrt(1 - (right**2 + up**2)[is_seen])])
     view = _checks.number("longitude", longitude), _checks.number("latitude", latitude)
     x, y = _on_the_tile(flow_map, normals, *view)
-    field = flow_map.height(x, y, time) if texture is None else flow_map.advect(texture, x, y, time)
+    field = flow_map.height(x, y, t) if texture is None else flow_map.advect(texture, x, y, t)
     if field.ndim > 1:
         raise ValueError("texture must be scalar, [row, column], to pass through a color gradient")
 

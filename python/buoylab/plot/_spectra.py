@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _checks
-from ..spectra import Series, Spectrum
+from ..spectra import Spectrum
 from ..spectra._limits import radians_per
+from ..spectra._series import Series
 from . import _style
 
 if TYPE_CHECKING:

@@ -101,7 +101,7 @@ def radiation(
                 own.frequency, values[0], "o", color=_style.ORANGE, ms=4, label="table"
             )
             lines += panel.plot(own.frequency, values[1], color=_style.BLUE, label="passive fit")
-            panel.set_ylabel(f"{_style.axis_label(values)} ({unit})")
+            panel.set_ylabel(f"{values.long_name.capitalize()} ({unit})")
             _style.tidy(panel)
         column[0].set_title(motion.capitalize(), fontsize="medium")
         column[1].set_xlabel(_style.axis_label(both.frequency))

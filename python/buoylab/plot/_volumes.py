@@ -19,7 +19,7 @@ _MARKERS = "osD^v<>P"
 
 
 def error_against_cost(
-    study: xr.Dataset, cost: str = "heights", *, ax: Any = None
+    study: xr.Dataset, *, cost: str = "heights", ax: Any = None
 ) -> Axes | Figure:
     """The volume's and the centroid's error in a `volume_study`, against "heights" or "seconds"."""
     import xarray as xr

@@ -4,9 +4,8 @@ from ._jonswap import TMA, Jonswap, PiersonMoskowitz
 from ._measured import Measured, Measured2D
 from ._ndbc import read_ndbc
 from ._phillips import Phillips
-from ._series import Series
 from ._spectrum import Spectrum
-from ._spreading import Cos2s, CosinePower, DonelanBanner, Mitsuyasu, Spreading
+from ._spreading import Cos2s, CosinePower, DonelanBanner, Mitsuyasu
 
 __all__ = [
     "TMA",
@@ -19,8 +18,6 @@ __all__ = [
     "Mitsuyasu",
     "Phillips",
     "PiersonMoskowitz",
-    "Series",
     "Spectrum",
-    "Spreading",
     "read_ndbc",
 ]

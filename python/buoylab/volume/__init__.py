@@ -1,7 +1,6 @@
 """Ways to find a submerged volume, for `submerged` and `forces.Archimedes`."""
 
 from ._exact import Exact
-from ._method import Method
 from ._points import AllOrNothing, BoxPoints, MonteCarlo, Sobol, Voxels
 from ._tetrahedra import Tetrahedra
 
@@ -9,7 +8,6 @@ __all__ = [
     "AllOrNothing",
     "BoxPoints",
     "Exact",
-    "Method",
     "MonteCarlo",
     "Sobol",
     "Tetrahedra",

@@ -148,12 +148,12 @@ class Flipbook(Layered):
         book._warn_of_folds()  # this bakes it, so that any error is raised here
         return book
 
-    def bake_error(self, *, points: int = 1024, times: int = 32, seed: int = 0) -> xr.Dataset:
+    def bake_error(self, *, samples: int = 1024, instants: int = 32, seed: int = 0) -> xr.Dataset:
         """How far a baked flipbook's height is from its source's: `rms` and `worst` (m).
 
         They are over `cause`. Each of "seams", "resolution", "frames" and "bits" is the change
         that this step makes to the one before, and "total" is from the source to the flipbook.
-        All are measured over one tile and loop, at `points` random places at each of `times`.
+        All are measured over one tile and loop, at `samples` random places at each of `instants`.
         """
         raise ValueError("only a flipbook from Flipbook.bake has a source to be compared with")
 

@@ -124,11 +124,11 @@ class Baked(Flipbook):
             return self._source.height(x, y, t)[:, None] - self._source.level
         return self._source.displacement(x, y, t, iterations=0)
 
-    def bake_error(self, *, points: int = 1024, times: int = 32, seed: int = 0) -> xr.Dataset:
+    def bake_error(self, *, samples: int = 1024, instants: int = 32, seed: int = 0) -> xr.Dataset:
         import xarray as xr
 
-        points = _checks.whole("points", points, 1, _MOST_POINTS)
-        times = _checks.whole("times", times, 1, _MOST_TIMES)
+        samples = _checks.whole("samples", samples, 1, _MOST_POINTS)
+        instants = _checks.whole("instants", instants, 1, _MOST_TIMES)
         random = np.random.Generator(np.random.PCG64(_checks.whole("seed", seed, 0)))
         place: dict[str, Any] = {"size": self.size, "origin": self.origin, "tiles": self.tiles}
         unrounded = (
@@ -139,12 +139,12 @@ class Baked(Flipbook):
         seamless = Function(self._seamless_parts)
 
         mean_square, worst = np.zeros((2, len(_CAUSES)))
-        for t in self.period * ((random.random() + _GOLDEN_STEP * np.arange(times)) % 1):
-            x, y = (self.origin + random.random((points, 2)) * self.size).T
+        for t in self.period * ((random.random() + _GOLDEN_STEP * np.arange(instants)) % 1):
+            x, y = (self.origin + random.random((samples, 2)) * self.size).T
             stages = self.water, seamless, Unchecked(self._frame(t)[None], **place), unrounded, self
             rises = np.array([each.height(x, y, t) - each.level for each in stages])
             errors = np.abs([*np.diff(rises, axis=0), rises[-1] - rises[0]])
-            mean_square += (errors**2).mean(axis=1) / times
+            mean_square += (errors**2).mean(axis=1) / instants
             worst = np.maximum(worst, errors.max(axis=1))
         return xr.Dataset(
             {

@@ -147,22 +147,21 @@ class Selection(Layered):
 class Gathered(Sampled):
     """A water's layers, summed on the host.
 
-    This serves layers that the kernels cannot sample, such as functions and shaders. With
-    `is_exact`, the others are evaluated as the reference does.
+    This serves layers that the kernels cannot sample, such as functions and shaders.
     """
 
     water: Layered
-    is_exact: bool
+    _is_exact = False  # the other layers are evaluated as the reference does
 
-    def __init__(self, water: Layered, is_exact: bool = False) -> None:
+    def __init__(self, water: Layered) -> None:
         fluid = {"level": water.level, "density": water.density, "gravity": water.gravity}
-        self._define({"water": water, "is_exact": is_exact}, **fluid)
+        self._define({"water": water}, **fluid)
 
     def __repr__(self) -> str:
-        return f"{self.water!r}{'.without_grid()' if self.is_exact else ''}"
+        return repr(self.water)
 
     def _precision(self, machine: Machine | None) -> str:
-        return "float64" if self.is_exact else super()._precision(machine)
+        return "float64" if self._is_exact else super()._precision(machine)
 
     def _shortest_wave(self) -> float | None:
         return self.water._shortest_wave()
@@ -194,7 +193,7 @@ class Gathered(Sampled):
         return answers
 
     def _moved(self, labels: Floats, t: float, machine: Machine | None) -> Floats:
-        machine = None if self.is_exact else machine
+        machine = None if self._is_exact else machine
         native = Selection(self.water)
         if machine is None:
             moved = _exact_layers(native).displace(labels, t, _threads.poll)[:3]
@@ -214,6 +213,15 @@ class Gathered(Sampled):
         if machine is None:
             return _exact_layers(flow).displace(points, 0, _threads.poll)[3:]
         return flow.velocity(points[0], points[1], 0, **machine._asdict()).T[:2]
+
+
+class Gridless(Gathered):
+    """`FFTOcean.without_grid()`."""
+
+    _is_exact = True
+
+    def __repr__(self) -> str:
+        return f"{self.water!r}.without_grid()"
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _checks
 from .._checks import Floats
 from ..spectra import Spectrum
-from ._layered import Gathered, Layered
+from ._layered import Gridless, Layered
 from ._layers import Layer, Modes
 from ._water import DENSITY, GRAVITY, Water, fluid_arguments
 
@@ -106,7 +106,7 @@ class FFTOcean(Layered):
 
     def without_grid(self) -> Water:
         """The same modes as the reference sees them. Each new time costs a dozen transforms."""
-        return Gathered(self, is_exact=True)
+        return Gridless(self)
 
     def _define_modes(
         self,

@@ -35,7 +35,7 @@ def compute_table(
     body: Body,
     panels: int,
     frequency: ArrayLike | None,
-    headings: int,
+    directions: int,
     draft_dependent: bool,
     tolerance: float,
     depth: float | None,
@@ -45,10 +45,10 @@ def compute_table(
     water = Calm(density=density, gravity=gravity)
     rest = hydrostatics(body, water)
     most = _checks.whole("panels", panels, 50, 10_000)
-    count = _checks.whole("headings", headings, 0, 360)
+    count = _checks.whole("directions", directions, 0, 360)
     _checks.positive("tolerance", tolerance)
     if 0 < count < 8:
-        raise ValueError(f"headings must be 0, or 8 or more to cover the circle, not {count}")
+        raise ValueError(f"directions must be 0, or 8 or more to cover the circle, not {count}")
     if depth is not None and _checks.positive("depth", depth) <= rest.draft:
         raise ValueError(f"depth must be more than the body's draft of {rest.draft:.3g} m")
     omega = None if frequency is None else checked_frequencies(frequency)
@@ -81,7 +81,7 @@ def compute_table(
         losses,
         infinite_added_mass=limit,
         diffraction=scattered if count else None,
-        heading=angles if count else None,
+        direction=angles if count else None,
         rotation_center=basin.center,
         center_of_buoyancy=rest.center_of_buoyancy,
         volume=rest.volume,
@@ -195,13 +195,13 @@ class _Basin:
         return np.linspace(max(lowest, highest / _FREQUENCIES), highest, _FREQUENCIES)
 
     def solve(
-        self, omega: Floats, headings: Floats | tuple[()] = ()
+        self, omega: Floats, directions: Floats | tuple[()] = ()
     ) -> tuple[Floats, Floats, Complexes]:
         """Added mass, damping and diffraction."""
         library, *_, water, depth = self._given
         names = [name.capitalize() for name in MOTIONS]
         masses, losses = np.zeros((2, len(omega), 6, 6))
-        scattered = np.zeros((len(omega), len(headings), 6), complex)
+        scattered = np.zeros((len(omega), len(directions), 6), complex)
         for row, each in enumerate(omega):
             setting = {
                 "body": self._lidded if math.isfinite(each) else self._bare,
@@ -215,7 +215,7 @@ class _Basin:
                 masses[row, :, column] = [float(found.added_mass[other]) for other in names]
                 if math.isfinite(each):
                     losses[row, :, column] = [found.radiation_damping[other] for other in names]
-            for column, angle in enumerate(headings):
+            for column, angle in enumerate(directions):
                 found = self._solve(library.DiffractionProblem(wave_direction=angle, **setting))
                 scattered[row, column] = [found.forces[other] for other in names]
         return masses, losses, scattered

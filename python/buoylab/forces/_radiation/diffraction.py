@@ -1,4 +1,4 @@
-"""A table's diffraction, on a fine grid of frequencies and headings all round."""
+"""A table's diffraction, on a fine grid of frequencies and directions all round."""
 
 from __future__ import annotations
 
@@ -19,33 +19,33 @@ if TYPE_CHECKING:
 
 _HEADINGS = 120  # straight lines between them are 0.03% out
 _FREQUENCIES = 300  # at least
-_WIDEST_GAP = math.radians(46)  # between headings, that is bridged
-_OVERHANG = math.radians(10)  # how far the last heading before a wider gap still serves
+_WIDEST_GAP = math.radians(46)  # between directions, that is bridged
+_OVERHANG = math.radians(10)  # how far the last direction before a wider gap still serves
 _ASYMMETRY = 0.03  # that a panel method leaves in a symmetric hull
 _MIRROR = np.array([1, -1, 1, -1, 1, -1])  # what each motion becomes when y changes sign
 
 
 def diffraction_grid(table: Table, body: Body, placed: Placement) -> tuple[Floats, Complexes]:
-    """Frequencies from 0, and [frequency, heading, 6], which is NaN at headings not covered."""
+    """Frequencies from 0, and [frequency, direction, 6], which is NaN at directions not covered."""
     from scipy.interpolate import CubicSpline
 
-    assert table.heading is not None
+    assert table.direction is not None
     values = table.diffraction
     if values is None:
         assert table.excitation is not None
-        values = table.excitation - _froude_krylov(table, table.heading, body, placed)
+        values = table.excitation - _froude_krylov(table, table.direction, body, placed)
     steps = math.ceil(_FREQUENCIES / len(table.frequency))
     known = np.append(0, table.frequency)  # the longest waves scatter nothing
     fine = np.interp(np.arange(steps * len(values) + 1) / steps, np.arange(len(known)), known)
     values = CubicSpline(known, np.concatenate([0 * values[:1], values]))(fine)
-    return fine, _all_round(table, table.heading, values)
+    return fine, _all_round(table, table.direction, values)
 
 
-def _all_round(table: Table, heading: Floats, values: Complexes) -> Complexes:
+def _all_round(table: Table, direction: Floats, values: Complexes) -> Complexes:
     from scipy.interpolate import CubicSpline
 
     wanted = 2 * np.pi * np.arange(_HEADINGS) / _HEADINGS
-    angles, values = _distinct(heading, values)
+    angles, values = _distinct(direction, values)
     if _gaps(angles).max() > _WIDEST_GAP:
         if _is_round(table, values):
             return _turned(values[:, 0], wanted - angles[0])
@@ -69,9 +69,9 @@ def _all_round(table: Table, heading: Floats, values: Complexes) -> Complexes:
     return grid
 
 
-def _distinct(heading: Floats, values: Complexes) -> tuple[Floats, Complexes]:
+def _distinct(direction: Floats, values: Complexes) -> tuple[Floats, Complexes]:
     """Sorted within one turn. Of two that coincide, the first is kept."""
-    keys = np.round(np.degrees(heading), 2) % 360
+    keys = np.round(np.degrees(direction), 2) % 360
     _, kept = np.unique(keys.round(2), return_index=True)
     return np.radians(keys[kept]), values[:, kept]
 
@@ -124,7 +124,7 @@ def _is_mirrored(angles: Floats, values: Complexes) -> bool:
     return bool(along[..., 1].max(initial=0) <= _ASYMMETRY * along[..., :3].max(initial=0))
 
 
-def _froude_krylov(table: Table, heading: Floats, body: Body, placed: Placement) -> Complexes:
+def _froude_krylov(table: Table, direction: Floats, body: Body, placed: Placement) -> Complexes:
     """The linear force of the undisturbed waves on the hull at rest, in the table's units."""
     pose = placed.rest.pose
     vertices, faces = wet_panels(body.shape, pose, 3000)[0]
@@ -136,7 +136,7 @@ def _froude_krylov(table: Table, heading: Floats, body: Body, placed: Placement)
     points = ((corners + np.roll(corners, 1, axis=1)) / 2).reshape(-1, 3)
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).repeat(3, 0) / 6
     pushes = -table.density * table.gravity * np.hstack([areas, np.cross(points - center, areas)])
-    along = np.column_stack([np.cos(heading), np.sin(heading)]) @ points[:, :2].T
+    along = np.column_stack([np.cos(direction), np.sin(direction)]) @ points[:, :2].T
     bed, z = table.depth or math.inf, points[:, 2]
     return np.array(
         [

@@ -100,7 +100,7 @@ class Radiation(Force):
         *,
         panels: int = 800,
         frequency: ArrayLike | None = None,
-        headings: int = 24,
+        directions: int = 24,
         draft_dependent: bool = False,
         tolerance: float = 0.05,
         depth: float | None = None,
@@ -112,7 +112,7 @@ class Radiation(Force):
         Args:
             panels: on the wet hull, at most. The time grows with their square, or faster.
             frequency: rad/s; by default 36, up to the highest that the panels resolve.
-            headings: of the diffracted waves, evenly round the circle; 0 for no diffraction.
+            directions: of the diffracted waves, evenly round the circle; 0 for no diffraction.
             draft_dependent: solve ten more drafts, so that added mass and memory follow the draft.
             tolerance: as in `from_table`.
             depth: m; by default deep.
@@ -120,7 +120,7 @@ class Radiation(Force):
         from .computing import compute_table
 
         return compute_table(
-            body, panels, frequency, headings, draft_dependent, tolerance, depth, density, gravity
+            body, panels, frequency, directions, draft_dependent, tolerance, depth, density, gravity
         )
 
     @classmethod
@@ -132,7 +132,7 @@ class Radiation(Force):
         *,
         infinite_added_mass: ArrayLike | None = None,
         diffraction: ArrayLike | None = None,
-        heading: ArrayLike | None = None,
+        direction: ArrayLike | None = None,
         rotation_center: ArrayLike | None = None,
         tolerance: float = 0.05,
         density: float = DENSITY,
@@ -147,9 +147,9 @@ class Radiation(Force):
             frequency: n of them, ascending (rad/s).
             added_mass, damping: n×6×6, in SI units.
             infinite_added_mass: 6×6; by default it is fitted.
-            diffraction: complex, n × headings × 6. A wave of height Re e^(−iωt) at the origin
+            diffraction: complex, n × directions × 6. A wave of height Re e^(−iωt) at the origin
                 adds the wrench Re(diffraction e^(−iωt)) to that of its own pressure.
-            heading: where each of those waves travels (rad).
+            direction: where each of those waves travels (rad).
             rotation_center: in the table's frame (m); by default the center of mass.
             tolerance: the passive fit's RMS error may be this share of the memory.
         """
@@ -161,7 +161,7 @@ class Radiation(Force):
             damping,
             infinite_added_mass=infinite_added_mass,
             diffraction=diffraction,
-            heading=heading,
+            direction=direction,
             rotation_center=rotation_center,
             tolerance=tolerance,
             density=density,

@@ -53,7 +53,7 @@ def read_capytaine(path: Path, diffraction: bool) -> dict[str, Any]:
         if "wave_direction" not in force.dims:
             force = force.expand_dims("wave_direction")
         found[name] = force.transpose("omega", "wave_direction", _DOFS[0]).values[is_finite]
-        found["heading"] = force.wave_direction.values
+        found["direction"] = force.wave_direction.values
     return found
 
 

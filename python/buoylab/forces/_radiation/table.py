@@ -26,6 +26,9 @@ FREQUENCY_LABELS = {"long_name": "frequency", "units": "rad/s"}
 FEWEST_FREQUENCIES = 6
 MOST_FREQUENCIES = 5000
 
+_ADDED_MASS_LABELS = {"long_name": "added mass", "units": "kg, kg·m or kg·m²"}
+_DAMPING_LABELS = {"long_name": "radiation damping", "units": "N·s/m, N·s or N·m·s"}
+
 
 class Table(Radiation):
     """What `Radiation.from_table` describes, with what else a file or a solver can tell.
@@ -47,7 +50,7 @@ class Table(Radiation):
     frequency: Floats
     diffraction: Complexes | None
     excitation: Complexes | None
-    heading: Floats | None
+    direction: Floats | None
     rotation_center: Floats | None
     center_of_buoyancy: Floats | None
     volume: float | None
@@ -70,7 +73,7 @@ class Table(Radiation):
         infinite_added_mass: ArrayLike | None = None,
         diffraction: ArrayLike | None = None,
         excitation: ArrayLike | None = None,
-        heading: ArrayLike | None = None,
+        direction: ArrayLike | None = None,
         rotation_center: ArrayLike | None = None,
         center_of_buoyancy: ArrayLike | None = None,
         volume: float | None = None,
@@ -85,7 +88,7 @@ class Table(Radiation):
     ) -> None:
         omega = checked_frequencies(frequency)
         count = len(omega)
-        angles = _optional("heading", heading, (None,))
+        angles = _optional("direction", direction, (None,))
         rises = _optional("rise", rise, (None,))
         drafts = 0 if rises is None else len(rises)
         arguments: dict[str, Any] = {
@@ -95,7 +98,7 @@ class Table(Radiation):
             "infinite_added_mass": _optional("infinite_added_mass", infinite_added_mass, (6, 6)),
             "diffraction": _wrenches("diffraction", diffraction, count, angles),
             "excitation": _wrenches("excitation", excitation, count, angles),
-            "heading": angles,
+            "direction": angles,
             "rotation_center": _optional("rotation_center", rotation_center, (3,)),
             "center_of_buoyancy": _optional("center_of_buoyancy", center_of_buoyancy, (3,)),
             "volume": _size("volume", volume),
@@ -124,7 +127,7 @@ class Table(Radiation):
         return f"Radiation.from_table{super().__repr__().removeprefix(type(self).__name__)}"
 
     def constant(
-        self, body: Body, frequency: float | None = None, *, water: Water = CALM
+        self, body: Body, *, frequency: float | None = None, water: Water = CALM
     ) -> Radiation:
         """The coefficients at one frequency, with no memory and no diffraction.
 
@@ -148,8 +151,8 @@ class Table(Radiation):
         dims = "source", "frequency", "force", "motion"
         return xr.Dataset(
             {
-                "added_mass": (dims, [self.added_mass, masses], {"long_name": "added mass"}),
-                "damping": (dims, [self.damping, losses], {"long_name": "radiation damping"}),
+                "added_mass": (dims, [self.added_mass, masses], _ADDED_MASS_LABELS),
+                "damping": (dims, [self.damping, losses], _DAMPING_LABELS),
             },
             coords={
                 "source": ["table", "fit"],
@@ -190,12 +193,12 @@ def _size(name: str, value: float | None) -> float | None:
     return None if value is None else _checks.positive(name, value)
 
 
-def _wrenches(name: str, value: Any, count: int, heading: Floats | None) -> Complexes | None:
+def _wrenches(name: str, value: Any, count: int, direction: Floats | None) -> Complexes | None:
     if value is None:
         return None
-    if heading is None or len(heading) == 0:
-        raise ValueError(f"{name} needs the heading of each of its waves")
-    shape = count, len(heading), 6
+    if direction is None or len(direction) == 0:
+        raise ValueError(f"{name} needs the direction of each of its waves")
+    shape = count, len(direction), 6
     return _checks.array(name, np.real(value), shape) + 1j * _checks.array(name, np.imag(value))
 
 

@@ -71,7 +71,7 @@ def read_wamit(path: Path, diffraction: bool, length: float, gravity: float) -> 
                 raise ValueError("the .3 and .3fk files have different headings; run WAMIT again")
             forces -= undisturbed
         name = "diffraction" if ".3sc" in files or ".3fk" in files else "excitation"
-        found |= {name: forces * unit, "heading": heading}
+        found |= {name: forces * unit, "direction": heading}
     return found
 
 

@@ -73,8 +73,8 @@ class Shader(Sampled):
     def __init__(
         self,
         source: str,
-        parameters: Mapping[str, Any] | None = None,
         *,
+        parameters: Mapping[str, Any] | None = None,
         entry: str | None = None,
         position: str | None = None,
         time: str | None = None,

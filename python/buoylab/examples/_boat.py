@@ -1,16 +1,14 @@
-"""A small boat and a sea to try things on."""
+"""The generated motorboat, and its sea."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from ._body import Body
-from ._mesh import Mesh
-from ._scenario import Scenario
-from .forces import LinearDrag
-from .waves import Gerstner
-
-__all__ = ["boat", "scene", "sea"]
+from .._body import Body
+from .._mesh import Mesh
+from .._scenario import Scenario
+from ..forces import LinearDrag
+from ..waves import Gerstner
 
 
 def boat() -> Body:

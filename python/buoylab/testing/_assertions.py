@@ -1,8 +1,4 @@
-"""Assertions for your own tests.
-
-A failure names each metric with what was expected, obtained and allowed, and the first frame that
-differs. It saves a plot in `buoylab-failures`, or where `--buoylab-plots` says.
-"""
+"""The public assertions, each of which sets up one gate."""
 
 from __future__ import annotations
 
@@ -10,14 +6,12 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ._scenario import Scenario
-from ._solvers import FrameLoop
-from ._yardstick import Yardstick
+from .._scenario import Scenario
+from .._solvers import FrameLoop
+from .._yardstick import Yardstick
 
 if TYPE_CHECKING:
     import xarray as xr
-
-__all__ = ["assert_baseline", "assert_matches", "assert_meets", "assert_stable"]
 
 __tracebackhide__ = True
 
@@ -43,7 +37,7 @@ def assert_meets(
         reference: as in `compare`.
         limits: as in a scenario file's [require]: `stable=True, heave_error={"max": 0.05}`.
     """
-    from ._gate import asserting
+    from .._gate import asserting
 
     gate = asserting.new_gate(scene, loop, reference)
     gate.require([asserting.requirement(limits, over)])
@@ -66,7 +60,7 @@ def assert_baseline(
         tolerances: by metric, or for the frames' "heave" and "tilt", each in its own unit.
         update: write the baseline. By default, if pytest was given `--buoylab-update`.
     """
-    from ._gate import asserting
+    from .._gate import asserting
 
     gate = asserting.new_gate(scene, loop, reference)
     asserting.keep_to(gate, path, tolerances, update)
@@ -97,7 +91,7 @@ def assert_matches(
         baseline: the path of one for the log, with `tolerances` and `update` as in
             `assert_baseline`.
     """
-    from ._gate import asserting
+    from .._gate import asserting
 
     gate = asserting.new_gate(scene, loop, reference)
     gate.follow(log, tolerance)

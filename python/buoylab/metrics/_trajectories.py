@@ -1,9 +1,4 @@
-"""Metrics of trajectories.
-
-Each takes a Dataset like those of `simulate` and `compare`, and keeps its dimensions other than
-`time`. Heave is the height of the center of mass, or of `position` where none is recorded. The
-growth rate is no property of one trajectory: it comes from `compare` and `sweep`.
-"""
+"""Measures the trajectories in a Dataset."""
 
 from __future__ import annotations
 
@@ -12,25 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _labels, _measures
-from ._measures import Attitude
-from ._tracks import attitude_of, each_track, require
+from .. import _labels, _measures
+from .._measures import Attitude
+from .._tracks import attitude_of, each_track, require
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
-
-__all__ = [
-    "airborne_fraction",
-    "capsized",
-    "energy_error",
-    "heave_error",
-    "peak_heave_error",
-    "peak_tilt_error",
-    "settling_time",
-    "table",
-    "tilt_error",
-]
 
 _SAME_TIME = 1e-9  # s
 
