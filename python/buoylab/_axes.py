@@ -25,6 +25,7 @@ class Axis(NamedTuple):
     name: str
     values: list[Any]
     labels: list[Any]
+    is_named: bool = False  # by the keys of a dict
 
     @property
     def is_of_loop(self) -> bool:
@@ -34,8 +35,7 @@ class Axis(NamedTuple):
     @property
     def given(self) -> Any:
         """As `over` would hold it."""
-        is_plain = self.labels is self.values
-        return self.values if is_plain else dict(zip(self.labels, self.values, strict=True))
+        return dict(zip(self.labels, self.values, strict=True)) if self.is_named else self.values
 
     @property
     def path(self) -> list[str]:
@@ -68,7 +68,7 @@ def _axis(name: str, given: Any) -> Axis:
     if name == "scene":
         for value in values:
             check_scene('each value of the axis "scene"', value)
-    return Axis(name, values, labels)
+    return Axis(name, values, labels, isinstance(given, Mapping))
 
 
 def _as_labels(values: list[Any]) -> list[Any]:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import importlib
 import math
-import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _devices
+from ._makers import makers
 from ._value import Value
 
 Arrays = dict[str, NDArray[Any]]
@@ -20,7 +20,6 @@ Arrays = dict[str, NDArray[Any]]
 ARRAY_PREFIX = "input_array_"
 
 _MOST_INLINE = 256  # numbers; larger arrays are kept beside the JSON
-_PACKAGE = __name__.partition(".")[0]
 
 
 class Encoder:
@@ -38,7 +37,7 @@ class Encoder:
             return item
         if isinstance(item, float):
             return item if math.isfinite(item) else {"float": str(item)}
-        if isinstance(item, Value):
+        if isinstance(item, Value) and not isinstance(item, Mapping):
             return self._value(item, path)
         if isinstance(item, _devices.Device):
             return {"device": item.name}
@@ -63,16 +62,14 @@ class Encoder:
     def _value(self, value: Value, path: str) -> Any:
         if value in self._places:
             return {"same": self._places[value]}
-        kind = type(value)
-        package, _, module = kind.__module__.partition(".")
-        if package != _PACKAGE:
-            return {"unrecorded": f"{path} ({kind.__qualname__})"}
+        if (maker := makers().get(type(value))) is None:
+            return {"unrecorded": f"{path} ({type(value).__qualname__})"}
         arguments = {
             name: self.encode(each, f"{path}.{name}") for name, each in value._arguments.items()
         }
         self._places[value] = len(self.values)
         self.values.append((path, value))
-        return {"value": _name_of(kind, module), "arguments": arguments}
+        return {"value": maker.name, "arguments": arguments}
 
     def _array(self, array: NDArray[Any], path: str) -> Any:
         if array.dtype.kind not in "biufc":
@@ -94,14 +91,6 @@ def _is_one_kind_of_number(items: list[Any]) -> bool:
     return is_one_kind and max(map(abs, items)) < 2**63
 
 
-def _name_of(kind: type[Value], module: str) -> str:
-    """A public class goes by its public name, which outlasts the layout of the modules."""
-    folder = module.partition(".")[0]
-    home = "_public" if folder.startswith("_") else folder
-    is_public = getattr(importlib.import_module(f"{_PACKAGE}.{home}"), kind.__name__, None) is kind
-    return f"{home if is_public else module}.{kind.__name__}".removeprefix("_public.")
-
-
 class Decoder:
     """For one input. `backend`, if given, replaces that argument of every value."""
 
@@ -118,7 +107,7 @@ class Decoder:
                     key: self._backend if key == "backend" and self._backend else self.decode(each)
                     for key, each in given.items()
                 }
-                self._values.append(_class_named(name)(**arguments))
+                self._values.append(_maker_named(name)(**arguments))
                 return self._values[-1]
             case {"same": place}:
                 return self._values[place]
@@ -151,17 +140,11 @@ class Decoder:
         return node
 
 
-def _class_named(name: str) -> type[Value]:
-    found = None
-    if re.fullmatch(r"(_?[a-z]\w*\.)*_?[A-Z]\w*", name):
-        module, _, last = name.rpartition(".")
-        try:
-            found = getattr(importlib.import_module(f"{_PACKAGE}.{module or '_public'}"), last)
-        except (ImportError, AttributeError):
-            found = None
-    if not (isinstance(found, type) and issubclass(found, Value)):
-        raise ValueError(f"this version of buoylab has no value {name!r}")
-    return found
+def _maker_named(name: str) -> Callable[..., Value]:
+    for maker in makers().values():
+        if maker.name == name:
+            return maker.make
+    raise ValueError(f"this version of buoylab has no value {name!r}")
 
 
 def _device_named(name: str) -> _devices.Device:

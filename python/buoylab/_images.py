@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+FORMAT = 1  # of the notes
+
 MOST_PIXELS = 2**25  # 8192 × 4096
 MOST_CHANNELS = 8
 
@@ -94,7 +96,7 @@ def read(path: Path, most_pixels: int = MOST_PIXELS) -> Image:
         pixels = source.read_image(0, 0, 0, header.nchannels, _TYPE_NAMES[bits])
         if pixels is None:
             raise _damaged(path, source.geterror())
-        return Image(path, pixels, tuple(header.channelnames), bits, _notes(header))
+        return Image(path, pixels, tuple(header.channelnames), bits, _notes(path, header))
     finally:
         source.close()
 
@@ -120,12 +122,19 @@ def _check_header(path: Path, header: Any, most_pixels: int) -> Bits:
     return [bits for bits, name in _TYPE_NAMES.items() if name in kinds][-1]
 
 
-def _notes(header: Any) -> dict[str, Any]:
+def _notes(path: Path, header: Any) -> dict[str, Any]:
     try:
         notes = json.loads(header.get_string_attribute(_NOTES))
     except ValueError:
         return {}
-    return notes if isinstance(notes, dict) else {}
+    if not isinstance(notes, dict):
+        return {}
+    if (stated := notes.pop("format", FORMAT)) != FORMAT:
+        raise ValueError(
+            f"the settings in {path} have format {stated!r}, and this buoylab reads {FORMAT}; "
+            "upgrade buoylab"
+        )
+    return notes
 
 
 def _damaged(path: Path, report: str) -> ValueError:
@@ -143,7 +152,7 @@ def write(files: Mapping[Path, NDArray[Any]], notes: Mapping[str, Any]) -> None:
                 raise OSError("it is a folder")
             if not path.parent.is_dir():
                 raise OSError("its folder does not exist")
-            _encode(drafts[path], pixels, json.dumps(notes))
+            _encode(drafts[path], pixels, json.dumps({"format": FORMAT, **notes}))
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

@@ -119,11 +119,14 @@ def _call(result: xr.Dataset | PathLike, changes: dict[str, Any]) -> tuple[Any, 
     attributes = getattr(source, "attrs", {})
     if attributes.get("study") not in STUDIES or INPUTS not in attributes:
         raise ValueError(f"only results of {', '.join(STUDIES)} record their inputs")
+    _check_format(attributes.get(_FORMAT_NAME, FORMAT), "this result")  # if xarray opened it
     folder = getattr(source, "encoding", {}).get("source")
-    if "store_format" in attributes and folder and Path(folder).is_dir():  # from xarray.open_zarr
-        from ._study.store import arrays_in
+    if "store_format" in attributes:  # from xarray.open_zarr
+        from ._study import store
 
-        attributes = attributes | arrays_in(Path(folder))
+        store.check_format(attributes["store_format"], "this result")
+        if folder and Path(folder).is_dir():
+            attributes = attributes | store.arrays_in(Path(folder))
     study = getattr(_public, attributes["study"])
     names = inspect.signature(study).parameters
     backend = _devices.checked(changes.pop("backend")) if "backend" in changes else None
@@ -140,7 +143,7 @@ def _call(result: xr.Dataset | PathLike, changes: dict[str, Any]) -> tuple[Any, 
     return study, arguments
 
 
-def _check_format(stated: Any, file: Path) -> None:
+def _check_format(stated: Any, file: Path | str) -> None:
     if not isinstance(stated, int | np.integer):
         raise ValueError(f"{file} was not written by buoylab.save; use xarray.open_dataset")
     if stated > FORMAT:

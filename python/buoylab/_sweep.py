@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -174,10 +173,9 @@ def _inputs(job: Job, axes: Sequence[Axis]) -> dict[str, str]:
     inputs = {
         "scene": job.scene,
         "loop": job.loop,
-        "over": axes,
+        "over": {axis.name: axis.given for axis in axes},
         "list of metrics": sorted(set(job.metrics)),
         "reference": job.reference,
-        "version of buoylab": version("buoylab"),
     }
     return {name: fingerprint(given) for name, given in inputs.items()}
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import inspect
 import json
 import math
 from collections.abc import Iterator, Mapping
@@ -11,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from .._makers import changed_arguments, name_of
+from .._mesh import Mesh
 from .._value import Value
 
 _MOST_NUMBERS = 24  # a larger array is summed up
@@ -32,7 +33,8 @@ def changes(was: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     def shown(entries: Mapping[str, Any], path: str) -> str:
         return json.dumps(entries[path], ensure_ascii=False) if path in entries else "the default"
 
-    paths = [path for path in sorted({*was, *now}) if not _same(was.get(path), now.get(path))]
+    same = {path for path in was.keys() & now.keys() if _same(was[path], now[path])}
+    paths = sorted({*was, *now} - same)
     # Where a part is of another kind, all its arguments differ too.
     paths = [path for path in paths if path.rpartition(".")[0] not in paths]
     lines = [f"{path} was {shown(was, path)}, and is now {shown(now, path)}" for path in paths]
@@ -43,29 +45,31 @@ def changes(was: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
 def _entries(item: Any, path: str) -> Iterator[tuple[str, Any]]:
     if getattr(item, "mismatch", None) is not None:  # a fit's last digits vary between machines
         yield path, f"{len(item.centers)} fitted pontoons"
-        item = {name: each for name, each in _given(item) if name not in ("centers", "radius")}
-    elif isinstance(item, Value):
-        yield path, type(item).__name__
-        item = dict(_given(item))
+        changed = changed_arguments(item).items()
+        item = {name: each for name, each in changed if name not in ("centers", "radius")}
+    elif isinstance(item, Value) and not isinstance(item, Mapping):
+        name = name_of(item)
+        yield path, name.partition(".")[2] or name  # without its package
+        item = _solid(item) if isinstance(item, Mesh) else changed_arguments(item)
     elif isinstance(item, tuple) and any(isinstance(each, Value) for each in item):
         item = dict(enumerate(item))
-    if isinstance(item, dict):
+    if isinstance(item, Mapping):
         for name, each in item.items():
             yield from _entries(each, f"{path}.{name}")
     else:
         yield path, _summary(item)
 
 
-def _given(value: Value) -> Iterator[tuple[str, Any]]:
-    parameters = inspect.signature(type(value)).parameters
-    for name, each in value._arguments.items():
-        default: Any = parameters[name].default if name in parameters else inspect.Parameter.empty
-        if isinstance(each, np.ndarray) or isinstance(default, np.ndarray):
-            is_default = np.array_equal(each, default)
-        else:
-            is_default = each == default or (each is None and default is inspect.Parameter.empty)
-        if not is_default:
-            yield name, each
+def _solid(mesh: Mesh) -> dict[str, Any]:
+    """Nothing here depends on the order in which a loader leaves the vertices and faces."""
+    low, high = mesh.bounds
+    return {
+        "faces": len(mesh.faces),
+        "volume": mesh.volume,
+        # Together, so that a center at the origin is compared on the scale of the mesh.
+        "bounds_and_centers": np.array([low, high, mesh.centroid, mesh.vertices.mean(axis=0)]),
+        "inertia_per_mass": mesh._inertia_per_mass,
+    }
 
 
 def _summary(item: Any) -> Any:

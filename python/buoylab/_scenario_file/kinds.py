@@ -12,10 +12,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
-from types import ModuleType
 from typing import Any, NamedTuple
 
-from .. import _public
+from .._makers import public_values
 from .._value import Value
 from ..spectra import Spectrum, read_ndbc
 
@@ -113,16 +112,6 @@ def _class_returned(function: Callable[..., Any]) -> type[Value] | None:
 
 def is_value(hint: Any) -> bool:
     return inspect.isclass(hint) and Value in getattr(hint, "__mro__", ())
-
-
-@cache
-def public_values() -> dict[str, type[Value]]:
-    """By their names under `buoylab`, such as "waves.Gerstner"."""
-    found = {name: getattr(_public, name) for name in _public.__all__}
-    for prefix, module in list(found.items()):
-        if isinstance(module, ModuleType):
-            found |= {f"{prefix}.{name}": getattr(module, name) for name in module.__all__}
-    return {name: each for name, each in found.items() if is_value(each)}
 
 
 @cache

@@ -1,4 +1,7 @@
-"""A digest of a sweep's inputs that is the same in every process."""
+"""A digest of a sweep's inputs that is the same in every process and every release.
+
+Stores keep it, so a change to what is hashed needs a new store format.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,8 @@ from typing import Any
 
 import numpy as np
 
+from .._devices import Device, Lanes
+from .._makers import changed_arguments, name_of
 from .._value import Value
 
 _LIBRARIES = {*sys.stdlib_module_names, "buoylab", "numpy", "scipy"}  # known by name alone
@@ -29,7 +34,9 @@ def fingerprint(given: object) -> str:
 
 def _pieces(given: Any, path: tuple[int, ...]) -> Iterator[str | bytes]:
     """`path` holds the objects that we are inside of: a function may name itself."""
-    if isinstance(given, np.generic):
+    if isinstance(given, Device | Lanes):
+        given = given.name if isinstance(given, Device) else "cpu"
+    if isinstance(given, np.generic | np.ndarray) and given.ndim == 0:
         given = given.item()
     if id(given) in path:
         yield f"again {path.index(id(given))}"
@@ -38,7 +45,9 @@ def _pieces(given: Any, path: tuple[int, ...]) -> Iterator[str | bytes]:
     elif isinstance(given, numbers.Real):  # 30 and 30.0 are one frame rate
         yield repr(int(given) if given % 1 == 0 else float(given))  # type: ignore[call-overload]
     elif isinstance(given, np.ndarray) and given.dtype.kind != "O":
-        yield from (f"{given.dtype}{given.shape}", given.tobytes())
+        # An unsigned type stays: its width is the scale of an image's pixels.
+        kept = given.astype("<f8") + 0.0 if given.dtype.kind in "if" else given
+        yield from (f"{kept.dtype.str}{given.shape}", kept.tobytes())
     elif isinstance(given, set | frozenset):
         yield from sorted(map(fingerprint, given))
     elif isinstance(given, types.ModuleType):
@@ -58,10 +67,10 @@ def _pieces(given: Any, path: tuple[int, ...]) -> Iterator[str | bytes]:
 
 
 def _parts(given: Any) -> list[Any] | None:
-    if isinstance(given, Value):
-        return [type(given).__name__, given._arguments]
     if isinstance(given, Mapping):
         return list(given.items())
+    if isinstance(given, Value):
+        return [name_of(given), sorted(changed_arguments(given).items())]
     if isinstance(given, list | tuple | range | np.ndarray):
         return list(given)
     if isinstance(given, functools.partial):
@@ -70,7 +79,10 @@ def _parts(given: Any) -> list[Any] | None:
         return [given.__func__, given.__self__]
     if isinstance(given, types.CodeType):
         return [given.co_code, given.co_consts, given.co_names]
-    if (getattr(given, "__module__", None) or "builtins").split(".")[0] in _LIBRARIES:
+    package = (getattr(given, "__module__", None) or "builtins").split(".")[0]
+    if package == "buoylab" and isinstance(given, type | types.FunctionType):
+        return [given.__qualname__]  # a pickle would hold its private module
+    if package in _LIBRARIES:
         return None
     if isinstance(given, types.FunctionType):
         # The user's code, with all that it reads: an edit in a notebook keeps only its name.

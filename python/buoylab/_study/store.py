@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .. import _labels
+from .. import _checks, _labels
 from .._measures import Measured
 from .chunks import Region
 from .damage import damaged_chunks, is_whole, keeping_empty_chunks
@@ -33,6 +33,7 @@ WORD = np.dtype("U16")  # holds any verdict or status
 
 _OWN_KEYS = "store_format", "store_fingerprints", "store_variables", "store_devices"
 _FORMAT_KEY, _INPUTS_KEY, _NAMES_KEY, _DEVICES_KEY = _OWN_KEYS
+_VERSION_KEY = "buoylab_version"  # lists each that wrote runs
 _ARRAYS = "input_arrays"  # a group, for the attributes that are too large for JSON
 _MOST_LOADED_RUNS = 10_000_000  # 2 GB; a larger study is read as it is used
 
@@ -121,7 +122,8 @@ class Store:
         if changed := [name for name in inputs if found.get(name) != inputs[name]]:
             raise ValueError(
                 f"{path} holds a sweep with another {' and '.join(changed)}, so it cannot be "
-                "resumed with these. Give another store=, or delete that folder"
+                "resumed with these. Give another store=, delete that folder, or resume it with "
+                "its own inputs by rerun(path, store=path)"
             )
         for key, files in _damage(path).items():
             for file in (path / "done" / key, *files):  # the mark first, in case of an interruption
@@ -130,6 +132,13 @@ class Store:
         self._marks = self._group["done"]
         self.shape = tuple(self._marks.chunks)
         self.done = np.asarray(self._marks[...])
+        own, earlier = frame.attrs[_VERSION_KEY], self._group.attrs[_VERSION_KEY].split(", ")
+        self._versions = ", ".join(dict.fromkeys([*earlier, own]))
+        if own not in earlier and not self.done.all():
+            _checks.warn(
+                f"{path} holds runs of buoylab {' and '.join(earlier)}, and {own} now adds the "
+                "rest. To have them all from one version, give another store="
+            )
 
     def fill(self, results: Iterable[tuple[Region, Measured]], devices: set[str]) -> None:
         """`devices` may grow meanwhile."""
@@ -148,7 +157,7 @@ class Store:
                 for name, values in measured.items():
                     with keeping_empty_chunks():
                         self._arrays[name] = self._array(self._group, name, values.dtype)
-                self._describe({_NAMES_KEY: list(measured)})
+                self._describe({_NAMES_KEY: list(measured), _VERSION_KEY: self._versions})
             known = self._group.attrs.get(_DEVICES_KEY, [])
             if (used := sorted({*known, *devices})) != known:
                 self._describe({_DEVICES_KEY: used, "device": ", ".join(used)})
@@ -220,12 +229,16 @@ def _checked_attributes(path: Path) -> dict[str, Any]:
         raise ValueError(
             f"{path} is not the store of a sweep, and is left as it is; give another path"
         ) from None
-    if found != FORMAT:
+    check_format(found, path)
+    return attributes
+
+
+def check_format(stated: object, store: Path | str) -> None:
+    if stated != FORMAT:
         raise ValueError(
-            f"{path} is a store of format {found}, and buoylab {version('buoylab')} knows format "
+            f"{store} is a store of format {stated}, and buoylab {version('buoylab')} knows format "
             f"{FORMAT}; upgrade buoylab"
         )
-    return attributes
 
 
 def _open_group(path: Path, mode: Literal["r", "r+"] = "r+") -> Any:

@@ -102,7 +102,7 @@ class FFTOcean(Layered):
         `amplitudes[row, column]` is A e^(iφ) of the Gerstner wave (m) with the wave vector
         2π (column, row) / size, in `numpy.fft` order. The constant and Nyquist modes must be 0.
         """
-        return _OwnModes(amplitudes, size, chop, loop_period, depth, level, density, gravity)
+        return OwnModes(amplitudes, size, chop, loop_period, depth, level, density, gravity)
 
     def without_grid(self) -> Water:
         """The same modes as the reference sees them. Each new time costs a dozen transforms."""
@@ -147,7 +147,7 @@ class FFTOcean(Layered):
         return tuple(map(Layer, self._cascades))
 
 
-class _OwnModes(FFTOcean):
+class OwnModes(FFTOcean):
     def __init__(
         self,
         amplitudes: ArrayLike,
