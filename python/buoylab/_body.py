@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _checks, _core, _engines, _rotation
 from ._checks import Floats
+from ._hints import mended_by
 from ._mesh import Mesh
 from ._pose import Pose, editor_rotation
 from ._shapes import Shape
@@ -156,10 +157,11 @@ def _warn_of_wrong_units(mesh: Mesh, density: float) -> None:
         doubt, remedy = "too small", "length= or scale="
     else:
         return
-    _checks.warn(
+    message = (
         f"the mesh is {length:.3g} m long and the body's density is {density:.3g} kg/m³, so the "
         f"mesh looks {doubt} for a floating thing. If its units are wrong, give Mesh.load {remedy}"
     )
+    _checks.warn(mended_by(message, "length", "units"))
 
 
 def _inertia_tensor(inertia: ArrayLike) -> Floats:

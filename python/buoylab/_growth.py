@@ -43,7 +43,7 @@ def mass_matrix(floater: Floater, rest: _core.Rest) -> Floats:
 
 def added_matrices(floater: Floater, rest: _core.Rest) -> tuple[Floats, Floats]:
     """The constant added mass and its damping: 6×6, in world axes."""
-    turn = np.kron(np.eye(2), _rotation.matrix(np.array(rest.state.quaternion)))
+    turn = _rotation.for_six_motions(_rotation.matrix(np.array(rest.state.quaternion)))
     native = floater.native_body()
     mass, damping = np.asarray(native.added_mass), np.asarray(native.radiation_damping)
     return turn @ mass @ turn.T, turn @ damping @ turn.T

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from . import _checks, _core, _labels, _rotation, _threads
 from ._body import Body
 from ._checks import Floats
+from ._hints import mended_by
 from ._pose import Pose
 from ._shapes import Shape
 from .volume import Exact
@@ -214,7 +215,8 @@ def _check_inputs(body: Body, water: Water) -> None:
 
 
 def _sinks(body: Body, water: Water) -> ValueError:
-    return ValueError(
+    message = (
         f"the body sinks: it weighs {body.mass:.6g} kg, and fully under it displaces only "
         f"{water.density * body.shape.volume:.6g} kg. For an open boat, use mesh.sealed()"
     )
+    return ValueError(mended_by(message, "sealed"))

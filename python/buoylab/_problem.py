@@ -12,6 +12,7 @@ import numpy as np
 from . import _checks, _core, _rotation, _threads
 from ._body import Body
 from ._checks import Floats
+from ._hints import mended_by
 from ._pose import Pose
 from ._scenario import Scenario
 from ._shapes import Shape
@@ -154,10 +155,12 @@ def _doubts(problem: Problem) -> dict[str, str | None]:
     scene = problem.scene
     doubts = {"model": scene.buoyancy._caveat(scene.body.shape, scene.water)}
     if scene.start is None and problem.rest_tilt > LARGEST_QUIET_TILT:
-        doubts["tilt"] = (
+        doubts["tilt"] = mended_by(
             f"the body does not float upright: it starts at rest, tilted by "
             f"{np.degrees(problem.rest_tilt):.0f}°. If that is not meant, lower its "
-            "center_of_mass, or check the mesh's up axis"
+            "center_of_mass, or check the mesh's up axis",
+            "center_of_mass",
+            "up",
         )
     return doubts
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core, _rotation
 from ._checks import Floats
-from ._growth import coasting, kept_velocities
+from ._growth import added_matrices, coasting, kept_velocities, mass_matrix
 from ._problem import Floater, Problem
 from .forces import Mooring, Pressure
 from .forces._radiation.placement import place
@@ -85,20 +85,19 @@ def _without_coasting(system: _System, matrix: Floats) -> Floats:
 
 
 def _linearized(floater: Floater, rest: _core.Rest) -> _System:
-    body, native = floater.body, floater.native_body()
-    body_from_world = np.kron(np.eye(2), _rotation.matrix(np.array(rest.state.quaternion)).T)
-    masses = np.diag([body.mass] * 3 + [0.0] * 3) + np.array(native.added_mass)
-    masses[3:, 3:] += body.inertia
-    radiated = body_from_world.T @ np.array(native.radiation_damping) @ body_from_world
+    rigid = mass_matrix(floater, rest)
+    added, radiated = added_matrices(floater, rest)
+    masses = rigid + added
 
     own = floater.buoyancy.radiation if isinstance(floater.buoyancy, Pressure) else None
     table = next((law for law in (own, *floater.laws) if isinstance(law, Table)), None)
     rates, pushes, inputs = np.empty((0, 0)), np.empty((6, 0)), np.empty((0, 6))
     if table is not None:
-        placed = place(table, body, floater.water.density, floater.water.gravity)
-        masses += placed.table_from_body.T @ placed.memory.added_mass @ placed.table_from_body
+        placed = place(table, floater.body, floater.water.density, floater.water.gravity)
+        body_from_world = _rotation.matrix(np.array(rest.state.quaternion)).T
+        table_from_world = placed.table_from_body @ _rotation.for_six_motions(body_from_world)
+        masses += table_from_world.T @ placed.memory.added_mass @ table_from_world
         rates, inputs, pushes = placed.memory.state_space()
-        table_from_world = placed.table_from_body @ body_from_world
         inputs, pushes = inputs @ table_from_world, table_from_world.T @ pushes
 
     restoring, damping = np.zeros((6, 6)), rest.damping + radiated
@@ -106,10 +105,8 @@ def _linearized(floater: Floater, rest: _core.Rest) -> _System:
     sprung = [2, 3, 4]
     for law in floater.laws:
         if isinstance(law, Mooring):
-            up, omega = body_from_world[:3, 2], 2 * math.pi / law.period
-            held = np.diag([body.mass, body.mass, 0, 0, 0, up @ body.inertia @ up])
+            omega = 2 * math.pi / law.period
+            held = np.diag(np.diag(rigid) * [1, 1, 0, 0, 0, 1])  # surge, sway and yaw
             restoring, damping = restoring + omega**2 * held, damping + 2 * omega * held
             sprung = list(range(6))
-
-    masses = body_from_world.T @ masses @ body_from_world
     return _System(sprung, masses, restoring, damping, rates, inputs, pushes)

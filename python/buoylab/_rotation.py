@@ -62,6 +62,11 @@ def matrix(quaternion: Floats) -> Floats:
     )
 
 
+def for_six_motions(turn: Floats) -> Floats:
+    """6×6: the 3×3 `turn` of a velocity and an angular velocity, or of a force and a torque."""
+    return np.asarray(np.kron(np.eye(2), turn), np.float64)
+
+
 def rotate(quaternion: Floats, vector: Floats) -> Floats:
     """From body axes into world axes; the other axes broadcast."""
     (w, x, y, z), (a, b, c) = quaternion, vector

@@ -186,6 +186,8 @@ def test_no_output_replaces_an_input(arguments, capsys):
 def test_remedies_name_their_flags(run):
     assert "--sealed" in run("hydrostatics", "cube.obj", "--mass", "2000", code=2)
     assert "--length or --units" in run("hydrostatics", *CUBE, "--length", "1000")
+    top_heavy = [*CUBE, "--center-of-mass", "0", "0", "0.4", "--duration", "0.2"]
+    assert "--center-of-mass or --up" in run("compare", *top_heavy)
 
 
 @pytest.mark.parametrize(

@@ -10,15 +10,10 @@ from typing import Any
 
 import typer
 
+from .._hints import mending_arguments
 from .options import Output
 
 PASSED, FAILED, BAD_INPUT, CRASHED = range(4)
-
-_FLAGS = {
-    "give Mesh.load ": "--length or --units",
-    "mesh.sealed()": "--sealed",
-    "the mesh's up axis": "--center-of-mass or --up",
-}
 
 
 def run(
@@ -36,7 +31,8 @@ def run(
     said: list[str] = []
 
     def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        if (words := _with_flags(str(message))) not in said:
+        words = message if isinstance(message, str) else _with_flags(message)
+        if words not in said:
             said.append(words)
             print(f"warning: {words}", file=sys.stderr)
 
@@ -77,10 +73,10 @@ def _write_files(report: Any, output: Output) -> None:
 def _in_words(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return _with_flags(str(error))
+    return _with_flags(error)
 
 
-def _with_flags(message: str) -> str:
+def _with_flags(problem: Exception) -> str:
     """The library's remedies are in Python's terms."""
-    flags = [each for words, each in _FLAGS.items() if words in message]
-    return f"{message} (on the command line: {', '.join(flags)})" if flags else message
+    flags = " or ".join(f"--{name.replace('_', '-')}" for name in mending_arguments(problem))
+    return f"{problem} (on the command line: {flags})" if flags else str(problem)

@@ -128,13 +128,10 @@ def _translate(source: str, shapes: dict[str, tuple[int, ...]]) -> Translation:
                 for row, part in enumerate(_call(main, function).parts, first_row):
                     main.code.emit(f"forces[{row}] = {part};")
             takes[role] = [each.text for each in function.parameters if each.text in _ROWS]
-    entry._check_parameters_are_used(program)
+    entry.check_parameters_are_used(program)
 
     text = [
-        kernel._FLOAT64,
-        f"#define MOST_PASSES {kernel.MOST_PASSES}",
-        f"enum {{ FINE, {', '.join(kernel.FAULTS)} }};",
-        kernel._BEFORE.replace("MEMBERS", "\n".join(program.members)),
+        kernel.preamble("\n".join(program.members), "float64"),
         *program.definitions,
         *(_HEAD, *program.setup.lines, *main.code.lines, "}"),
         _SAMPLE,

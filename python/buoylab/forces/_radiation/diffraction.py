@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ... import _rotation
 from ..._body import Body
 from ..._checks import Floats
 from ...spectra._dispersion import wavenumber_of
@@ -87,8 +88,7 @@ def _turned(wrenches: Complexes, angles: Floats) -> Complexes:
 
 def _about_z(angle: float) -> Floats:
     cosine, sine = math.cos(angle), math.sin(angle)
-    turn: Floats = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
-    return np.asarray(np.kron(np.eye(2), turn), np.float64)
+    return _rotation.for_six_motions(np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]]))
 
 
 def _lengths(table: Table) -> Floats:

@@ -70,7 +70,7 @@ def place(table: Table, body: Body, density: float, gravity: float) -> Placement
         rate_gain=own.rate_gain * heavier * faster,
         gain=own.gain * heavier * faster,
     )
-    turn = np.kron(np.eye(2), _rotation.matrix(rest.pose.quaternion))
+    turn = _rotation.for_six_motions(_rotation.matrix(rest.pose.quaternion))
     return Placement(rest, body.mass, origin, shift @ turn, memory)
 
 

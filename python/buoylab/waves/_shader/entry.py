@@ -82,7 +82,7 @@ def _translate(source: str, interface: Interface) -> Translation:
         raise Mistake(statements[0].line, "with entry=, every statement must be in a function")
     else:
         result = _run_function(main, _entry_function(program, interface.entry), interface)
-    _check_parameters_are_used(program)
+    check_parameters_are_used(program)
 
     code = main.code
     is_height = not result.type.shape
@@ -132,7 +132,7 @@ def _check_inputs_differ(program: Program, *names: str) -> None:
             )
 
 
-def _check_parameters_are_used(program: Program) -> None:
+def check_parameters_are_used(program: Program) -> None:
     """A misspelled parameter would leave the shader's default in force."""
     uniforms = [n for n, node in program.declarations.items() if "static" not in node.qualifiers]
     for name in program.shapes:

@@ -152,20 +152,23 @@ def device_for(machine: Machine | None) -> Device:
     )
 
 
-@lru_cache(maxsize=64)
-def compiled(members: str, functions: str, device: Device, precision: str) -> PointProgram:
-    from ... import _opencl
-
-    source = "\n".join(
+def preamble(members: str, precision: str) -> str:
+    """What any translated code needs before it. `members` are those of its struct State."""
+    return "\n".join(
         [
             _FLOAT64 if precision == "float64" else _FLOAT32,
             f"#define MOST_PASSES {MOST_PASSES}",
             f"enum {{ FINE, {', '.join(FAULTS)} }};",
             _BEFORE.replace("MEMBERS", members),
-            functions,
-            _AFTER,
         ]
     )
+
+
+@lru_cache(maxsize=64)
+def compiled(members: str, functions: str, device: Device, precision: str) -> PointProgram:
+    from ... import _opencl
+
+    source = "\n".join([preamble(members, precision), functions, _AFTER])
     try:
         return _opencl.compile_point_program(device._index, source, precision == "float64")
     except RuntimeError as error:
