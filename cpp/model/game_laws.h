@@ -8,7 +8,7 @@
 #include "model/geometry.h"
 #include "model/water.h"
 
-// The laws of docs/force_laws.md. Every position here is in the shape's frame (m).
+// The laws of docs/guides/model_your_forces.md. Every position here is in the shape's frame (m).
 
 namespace buoylab {
 

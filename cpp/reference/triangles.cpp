@@ -10,7 +10,7 @@
 namespace buoylab::reference {
 namespace {
 
-constexpr double fading_angle = 1e-3; // rad; see docs/force_laws.md for these two
+constexpr double fading_angle = 1e-3; // rad; see docs/guides/model_your_forces.md for these two
 constexpr double least_reynolds = 1e4;
 constexpr double instant = 1e-5; // s, of the central difference in time
 constexpr int most_slam_passes = 200;
