@@ -55,8 +55,9 @@ class Reader:
             elif program == "pytest":
                 done = subprocess.run([sys.executable, "-m", program, *arguments], check=False)
                 assert done.returncode == code, line
-            elif program.endswith("python"):  # a script for developers, with a test of its own
-                assert (ROOT / arguments[0]).is_file()
+            elif program.endswith("python"):
+                command = [sys.executable, ROOT / arguments[0], *arguments[1:]]
+                self.printed = subprocess.check_output(command, text=True)
             else:
                 assert Path(program).name == "buoylab"
                 assert main(arguments) == code, line

@@ -39,6 +39,20 @@ def test_pages_that_code_names():
     assert [each for each in named if not leads_somewhere(each, PAGES[0])] == []
 
 
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_tests_that_a_page_names(page):
+    for path, test in re.findall(r"([\w/]+\.py)::(\w+)", page.read_text("utf-8")):
+        source = (ROOT / "tests" / path.removeprefix("tests/")).read_text("utf-8")
+        assert f"def {test}(" in source
+
+
+def test_every_row_of_the_validation_names_its_test():
+    lines = prose_of(ROOT / "docs/validation.md").splitlines()
+    rows = [line for line in lines if line.startswith("| ") and not line.startswith("| what |")]
+    assert rows
+    assert [row for row in rows if not re.search(r"\.py::|`\./run ", row)] == []
+
+
 def test_the_readme_lists_every_page():
     listed = {target.partition("#")[0] for target in targets_of(PAGES[0])}
     assert [name_of(page) for page in PAGES[1:] if name_of(page) not in listed] == []

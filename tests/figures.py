@@ -1,0 +1,96 @@
+"""Runs tests, and prints how closely each of their comparisons is met.
+
+    python tests/figures.py solvers/test_energy.py::test_reference_invents_no_energy
+
+Arguments go to pytest, with paths from this folder. docs/validation.md is made from the output.
+"""
+
+import inspect
+import linecache
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from _pytest.assertion import rewrite
+
+TESTS = Path(__file__).resolve().parent
+
+
+def as_numbers(value):
+    """None for what is no number or array of them."""
+    try:
+        numbers = np.asarray(value)
+    except (TypeError, ValueError):
+        return None
+    return numbers if numbers.dtype.kind in "iuf" and numbers.size else None
+
+
+class Figures:
+    """Keeps the worst case of each comparison and limit, over a test's loops and parameters."""
+
+    def __init__(self):
+        self.worst = {}
+
+    def record(self, limit, *measures):
+        """Each measure is a rank and its words."""
+        frame, lines = inspect.currentframe(), []
+        while frame is not None:
+            path = Path(frame.f_code.co_filename)
+            if path.is_relative_to(TESTS) and path.name != "figures.py":
+                lines.append((path, frame.f_lineno, frame.f_code.co_name))
+            frame = frame.f_back
+        if lines:
+            key = lines[-1][2], *lines[0][:2], limit
+            self.worst[key] = list(map(max, self.worst.get(key, measures), measures))
+
+    def difference(self, found, expected, limit):
+        """The relative one is over the largest expected value."""
+        found, expected = as_numbers(found), as_numbers(expected)
+        if found is not None and expected is not None:
+            gap = np.nan_to_num(np.abs(found - expected)).max()
+            share = gap / (np.nanmax(np.abs(expected)) or np.inf)
+            self.record(limit, (gap, f"off by {gap:.3g}"), (share, f"relatively {share:.3g}"))
+
+    def pytest_assertrepr_compare(self, op, left, right):
+        if op == "==" and hasattr(right, "expected"):  # pytest.approx
+            self.difference(left, right.expected, f"rel={right.rel}, abs={right.abs}")
+        elif op in ("<", "<=", ">", ">="):
+            left, right = as_numbers(left), as_numbers(right)
+            if left is not None and right is not None:
+                left, right = (each.ravel() for each in np.broadcast_arrays(left, right))
+                closeness = left - right if "<" in op else right - left
+                at = closeness.argmax()
+                limit = f"{op} {right[at]:.3g}"
+                self.record(limit, (closeness[at], f"{left[at]:.4g}"))
+
+    def pytest_assertion_pass(self):
+        """While this hook exists, pytest shows passing comparisons to the one above."""
+
+    @pytest.fixture(autouse=True)
+    def watch_allclose(self, monkeypatch):
+        check = np.testing.assert_allclose
+
+        def watched(actual, desired, rtol=1e-7, atol=0, **more):
+            check(actual, desired, rtol, atol, **more)
+            self.difference(actual, desired, f"rtol={rtol:.3g}, atol={np.max(atol):.3g}")
+
+        monkeypatch.setattr(np.testing, "assert_allclose", watched)
+
+    def pytest_terminal_summary(self, terminalreporter):
+        shown = None
+        for (test, path, line, limit), measures in sorted(self.worst.items()):
+            if (test, path, line) != shown:
+                source = linecache.getline(str(path), line).strip()
+                terminalreporter.write_line(f"{test}, {path.name}:{line}: {source}")
+            shown = test, path, line
+            words = ", ".join(words for _, words in measures)
+            terminalreporter.write_line(f"    {words}; allowed {limit}")
+
+
+if __name__ == "__main__":
+    os.chdir(TESTS)
+    rewrite.PYC_TAIL = ".figures.pyc"  # the bytecode of ordinary runs lacks the hook
+    arguments = ["-q", "-o", "enable_assertion_pass_hook=true", *sys.argv[1:]]
+    sys.exit(pytest.main(arguments, plugins=[Figures()]))
