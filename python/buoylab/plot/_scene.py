@@ -35,7 +35,7 @@ def submerged(result: Submerged, *, ax: Any = None) -> Axes:
     question = getattr(result, "_question", None)
     if question is None or np.ndim(result.volume) != 0:
         raise ValueError("result must be what submerged returns for one pose")
-    axes = _style.panels(ax, 1, 1, (7, 4.4), subplot_kw={"projection": "3d"})
+    axes = _style.panels(ax, 1, 1, (7, 4.2), subplot_kw={"projection": "3d"})
     panel = axes[0, 0]
     if panel.name != "3d":
         raise ValueError('ax must be made with projection="3d"')
@@ -130,6 +130,7 @@ def _draw_centers(panel: Any, question: Question, result: Submerged) -> None:
         title = f"{type(question.method).__name__}: {title}; exactly {truth.volume:.4g} m³"
     centers.insert(1, ("center of buoyancy", truth.centroid, "o", _style.GREEN))
     for label, point, marker, color in centers:
-        style = {"color": color, "markersize": 9, "markeredgecolor": "white"}
+        size = 15 if marker == "o" else 9  # the true center shows round a good estimate
+        style = {"color": color, "markersize": size, "markeredgecolor": "white"}
         panel.plot(*point[:, None], marker, label=label, **style)
     panel.set_title(title, fontsize="medium")

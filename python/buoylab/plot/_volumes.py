@@ -57,6 +57,7 @@ def righting_curve(curve: xr.DataArray, *, ax: Any = None) -> Axes:
     panel.axhline(0, color=_style.INK, linewidth=0.8)
     marker = "o" if curve.size <= 30 else None
     panel.plot(np.degrees(curve.heel), curve, marker=marker, markersize=4, color=_style.BLUE)
+    panel.locator_params("x", steps=[1, 1.5, 3, 10])  # 15° and 30°, not 25°
     panel.set(xlabel="Heel (°)", ylabel=_style.axis_label(curve))
     _style.tidy(panel)
     return panel
