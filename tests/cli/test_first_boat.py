@@ -55,7 +55,15 @@ def test_units_that_are_given_are_believed(run):
     ],
 )
 def test_axes_that_look_wrong_are_doubted_unless_given(given, doubt, run):
-    assert re.search(doubt, run(f"init {given} --mass 100").err)
+    assert re.search(doubt, run(f"init {given} --mass 100 --sealed").err)
+
+
+@pytest.mark.parametrize(("mass", "is_swamped"), [(100, False), (200, True), (900, True)])
+def test_an_open_boat_that_would_float_swamped_is_pointed_out(mass, is_swamped, run):
+    """Its floor displaces 123 kg, and all its planks 230 kg."""
+    boat = f"punt.obj --mass {mass} {PLACED} --center-of-mass 0 0 0.01"
+    assert ("give --sealed" in run(f"init {boat}").err) == is_swamped
+    assert not run(f"init {boat} --sealed --out sealed.toml").err
 
 
 def test_assumptions_say_which_axes_were_taken(run):

@@ -75,7 +75,7 @@ def _body(path: Path | None, options: BodyOptions) -> bl.Body:
     mesh = bl.Mesh.load(path, **placing)
     shape = mesh.sealed() if options.sealed else mesh
     body = bl.Body(shape, mass=options.mass, center_of_mass=options.center_of_mass)
-    check_placing(body, path, placing)
+    check_placing(body, path, [*placing, "sealed"] if options.sealed else placing)
     return body
 
 
