@@ -6,9 +6,9 @@ function(add_stages target name vector_bytes)
     add_library(${unit} OBJECT cpp/realtime/stages.cpp)
     target_include_directories(${unit} PRIVATE kernels)
     target_compile_options(${unit} PRIVATE ${ARGN})
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND vector_bytes GREATER 0)
-      # Interleaves the waves' long chains of dependent arithmetic.
-      target_compile_options(${unit} PRIVATE -funroll-loops -fschedule-insns -fsched-pressure)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # Or a struct of vectors is too large to be kept in registers, and is copied through the stack.
+      target_compile_options(${unit} PRIVATE --param=sra-max-scalarization-size-Ospeed=4096)
     endif()
     target_compile_definitions(${unit} PRIVATE STAGES_NAME=${unit} VECTOR_BYTES=${vector_bytes}
                                                FLOAT64=$<EQUAL:${bits},64>)

@@ -11,7 +11,7 @@ std::vector<InstructionSet> instruction_sets() {
     sets.push_back({"vector128", &vector128_float32, &vector128_float64});
 #endif
 #ifdef BUOYLAB_HAS_AVX2
-    if (__builtin_cpu_supports("avx2")) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         sets.push_back({"avx2", &avx2_float32, &avx2_float64});
     }
 #endif

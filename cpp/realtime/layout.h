@@ -8,7 +8,7 @@ namespace buoylab::realtime {
 constexpr int most_lanes = 16;
 
 // GROUPS_AT_ONCE on a CPU. A GPU hides latency with other work-items, and takes 1.
-constexpr int cpu_groups_at_once = 8;
+constexpr int cpu_groups_at_once = 4;
 
 enum ForceLaw {
     LAW_HULL,

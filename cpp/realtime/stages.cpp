@@ -17,10 +17,12 @@ namespace {
 using scalar = double;
 #define NUM(x) x
 #define SCALAR_ROOT __builtin_sqrt
+#define SCALAR_FUSED __builtin_fma
 #else
 using scalar = float;
 #define NUM(x) x##f
 #define SCALAR_ROOT __builtin_sqrtf
+#define SCALAR_FUSED __builtin_fmaf
 #endif
 
 #if defined(__GNUC__)
@@ -31,6 +33,8 @@ using scalar = float;
 #define ROUTINE inline
 #undef SCALAR_ROOT
 #define SCALAR_ROOT std::sqrt
+#undef SCALAR_FUSED
+#define SCALAR_FUSED std::fma
 #endif
 #define GLOBAL
 #define INTERLEAVE 1
@@ -47,6 +51,7 @@ constexpr int lanes = 1;
 
 FUNCTION real splat(scalar value) { return value; }
 FUNCTION real square_root(real value) { return SCALAR_ROOT(value); }
+FUNCTION real fused(real a, real b, real c) { return SCALAR_FUSED(a, b, c); }
 FUNCTION bool any_lane(mask condition) { return condition; }
 FUNCTION real lane_numbers() { return 0; }
 FUNCTION real gather(const scalar* from, real place) { return from[static_cast<int>(place)]; }
@@ -67,6 +72,27 @@ FUNCTION real square_root(real value) {
     }
     return value;
 }
+
+#if VECTOR_BYTES == 16 && defined(__x86_64__) && !defined(__FMA__)
+#include "realtime/fused_in_software.h"
+#else
+FUNCTION real fused(real a, real b, real c) {
+#if VECTOR_BYTES == 64 && FLOAT64
+    return _mm512_fmadd_pd(a, b, c);
+#elif VECTOR_BYTES == 64
+    return _mm512_fmadd_ps(a, b, c);
+#elif VECTOR_BYTES == 32 && FLOAT64
+    return _mm256_fmadd_pd(a, b, c);
+#elif VECTOR_BYTES == 32
+    return _mm256_fmadd_ps(a, b, c);
+#else
+    for (int lane = 0; lane < lanes; ++lane) {
+        c[lane] = SCALAR_FUSED(a[lane], b[lane], c[lane]);
+    }
+    return c;
+#endif
+}
+#endif
 
 FUNCTION real lane_numbers() {
     real numbers{};

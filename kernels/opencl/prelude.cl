@@ -53,5 +53,6 @@ FUNCTION real gather(GLOBAL const scalar* from, real places) {
 }
 #endif
 
+FUNCTION real fused(real a, real b, real c) { return fma(a, b, c); }
 FUNCTION real splat(scalar value) { return (real)(value); }
 FUNCTION real square_root(real value) { return sqrt(value); }

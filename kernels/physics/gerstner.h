@@ -27,34 +27,47 @@ FUNCTION Sea for_group(Sea sea, int group) {
     return sea;
 }
 
-FUNCTION real wave_angle(Sea sea, int index, Label a) {
-    GLOBAL const scalar* wave = wave_of(sea, index);
-    const real along = a.x * wave[WAVE_TURNS_X] + a.y * wave[WAVE_TURNS_Y];
-    if (sea.own_stride != 0) {
-        return along + sea.own_phases[index * sea.own_stride];
-    }
-    return along + sea.shared_phases[index];
+FUNCTION real phase_of(Sea sea, int index) {
+    return sea.own_stride != 0 ? sea.own_phases[index * sea.own_stride]
+                               : splat(sea.shared_phases[index]);
 }
 
-// One step of what games do, a ← p − offset(a), for `count` lane groups of points that lie `stride`
-// apart. A sine is a long chain of dependent arithmetic, so the groups take turns at each wave.
+FUNCTION real wave_angle(Sea sea, int index, Label a, real phase) {
+    GLOBAL const scalar* wave = wave_of(sea, index);
+    return fused(a.x, splat(wave[WAVE_TURNS_X]), fused(a.y, splat(wave[WAVE_TURNS_Y]), phase));
+}
+
+// A sine is one long chain of dependent arithmetic. To keep the processor's pipes full, `count`
+// lane groups take turns at each wave, and their angles are found one wave ahead. Callers pass a
+// constant `count`, so that all of this stays in registers. A cosine is the sine of a quarter turn
+// more.
+FUNCTION real angle_ahead(Sea sea, int index, int group, const Label* labels, int for_cosine) {
+    const int wave = index < sea.wave_count ? index : sea.wave_count - 1;
+    const real phase = phase_of(for_group(sea, group), wave);
+    return within_half_turn(
+        wave_angle(sea, wave, labels[group], for_cosine ? phase + NUM(0.25) : phase));
+}
+
+// One step of what games do, a ← p − offset(a), for lane groups of points that lie `stride` apart.
 FUNCTION void better_labels(Sea sea, int count, GLOBAL const real* x, GLOBAL const real* y,
                             int stride, Label* labels) {
     Label back[GROUPS_AT_ONCE];
-    for (int group = 0; group < GROUPS_AT_ONCE; ++group) {
+    real angles[GROUPS_AT_ONCE];
+    for (int group = 0; group < count; ++group) {
         back[group].x = back[group].y = zero();
+        angles[group] = angle_ahead(sea, 0, group, labels, 0);
     }
     for (int index = 0; index < sea.wave_count; ++index) {
         for (int group = 0; group < count; ++group) {
-            const real sine =
-                sine_of_turns(wave_angle(for_group(sea, group), index, labels[group]));
-            back[group].x += sine * wave_of(sea, index)[WAVE_SWAY_X];
-            back[group].y += sine * wave_of(sea, index)[WAVE_SWAY_Y];
+            const real sine = unscaled_sine(angles[group]);
+            angles[group] = angle_ahead(sea, index + 1, group, labels, 0);
+            back[group].x = fused(sine, splat(wave_of(sea, index)[WAVE_SWAY_X]), back[group].x);
+            back[group].y = fused(sine, splat(wave_of(sea, index)[WAVE_SWAY_Y]), back[group].y);
         }
     }
     for (int group = 0; group < count; ++group) {
-        labels[group].x = x[group * stride] + back[group].x;
-        labels[group].y = y[group * stride] + back[group].y;
+        labels[group].x = fused(back[group].x, splat(SINE_SCALE), x[group * stride]);
+        labels[group].y = fused(back[group].y, splat(SINE_SCALE), y[group * stride]);
     }
 }
 
@@ -70,7 +83,7 @@ FUNCTION Patch patch_at(Sea sea, Label a) {
     Patch patch = {zero_vector(), zero_vector(), {one(), zero(), zero()}, {zero(), one(), zero()}};
     for (int index = 0; index < sea.wave_count; ++index) {
         GLOBAL const scalar* wave = wave_of(sea, index);
-        const real angle = wave_angle(sea, index, a);
+        const real angle = wave_angle(sea, index, a, phase_of(sea, index));
         const real sine = sine_of_turns(angle);
         const real cosine = cosine_of_turns(angle);
         const Vector moved = {sine * -wave[WAVE_SWAY_X], sine * -wave[WAVE_SWAY_Y],
@@ -143,19 +156,29 @@ FUNCTION void find_labels(Sea sea, int iterations, int count, GLOBAL const real*
 FUNCTION void label_heights(Sea sea, int count, const Label* labels, GLOBAL real* heights,
                             int stride) {
     real rises[GROUPS_AT_ONCE];
-    for (int group = 0; group < GROUPS_AT_ONCE; ++group) {
+    real angles[GROUPS_AT_ONCE];
+    for (int group = 0; group < count; ++group) {
         rises[group] = zero();
+        angles[group] = sea.wave_count > 0 ? angle_ahead(sea, 0, group, labels, 1) : zero();
     }
     for (int index = 0; index < sea.wave_count; ++index) {
         for (int group = 0; group < count; ++group) {
-            rises[group] +=
-                cosine_of_turns(wave_angle(for_group(sea, group), index, labels[group])) *
-                wave_of(sea, index)[WAVE_AMPLITUDE];
+            const real cosine = unscaled_sine(angles[group]);
+            angles[group] = angle_ahead(sea, index + 1, group, labels, 1);
+            rises[group] = fused(cosine, splat(wave_of(sea, index)[WAVE_AMPLITUDE]), rises[group]);
         }
     }
     for (int group = 0; group < count; ++group) {
-        heights[group * stride] = rises[group] + sea.water[WATER_LEVEL];
+        heights[group * stride] =
+            fused(rises[group], splat(SINE_SCALE), splat(sea.water[WATER_LEVEL]));
     }
+}
+
+FUNCTION void find_heights(Sea sea, int iterations, int count, GLOBAL const real* x,
+                           GLOBAL const real* y, int stride, GLOBAL real* heights) {
+    Label labels[GROUPS_AT_ONCE];
+    find_labels(sea, iterations, count, x, y, stride, labels);
+    label_heights(sea, count, labels, heights, stride);
 }
 
 // The water stage of a frame, for `count` lane groups of points.
@@ -163,11 +186,21 @@ FUNCTION void sample_heights(GLOBAL const scalar* water, int wave_count, int ite
                              GLOBAL const scalar* phases, int count, GLOBAL const real* x,
                              GLOBAL const real* y, GLOBAL real* heights) {
     const Sea sea = {water, wave_count, phases, 0, 0};
-    for (int first = 0; first < count; first += GROUPS_AT_ONCE) {
-        const int taken = count - first < GROUPS_AT_ONCE ? count - first : GROUPS_AT_ONCE;
-        Label labels[GROUPS_AT_ONCE];
-        find_labels(sea, iterations, taken, &AT(x, first), &AT(y, first), INTERLEAVE, labels);
-        label_heights(sea, taken, labels, &AT(heights, first), INTERLEAVE);
+    int first = 0;
+    if (GROUPS_AT_ONCE > 1 && iterations != TO_TOLERANCE) {
+        for (; count - first >= GROUPS_AT_ONCE; first += GROUPS_AT_ONCE) {
+            find_heights(sea, iterations, GROUPS_AT_ONCE, &AT(x, first), &AT(y, first), INTERLEAVE,
+                         &AT(heights, first));
+        }
+        if (count - first == GROUPS_AT_ONCE - 1) {
+            find_heights(sea, iterations, GROUPS_AT_ONCE - 1, &AT(x, first), &AT(y, first),
+                         INTERLEAVE, &AT(heights, first));
+            return;
+        }
+    }
+    for (; first < count; ++first) {
+        find_heights(sea, iterations, 1, &AT(x, first), &AT(y, first), INTERLEAVE,
+                     &AT(heights, first));
     }
 }
 
@@ -193,6 +226,12 @@ FUNCTION void store_of_patch(Patch patch, int quantity, GLOBAL real* answer, int
 FUNCTION void answer_query(GLOBAL const scalar* water, int wave_count, GLOBAL const scalar* phases,
                            int times_vary, int quantity, int iterations, int first, int row_size,
                            GLOBAL const real* points, GLOBAL real* answers) {
+    if (quantity == QUANTITY_HEIGHT && !times_vary && iterations != TO_TOLERANCE) {
+        const Sea at_one_time = {water, wave_count, phases, 0, 0}; // so the loops need not ask
+        find_heights(at_one_time, iterations, GROUPS_AT_ONCE, points + first,
+                     points + row_size + first, 1, answers + first);
+        return;
+    }
     const Sea all = {water, wave_count, phases, (GLOBAL const real*)phases,
                      times_vary ? row_size : 0};
     const Sea sea = for_group(all, first);

@@ -12,6 +12,7 @@
 //   HAS_LAYERS           0 leaves out the code for layers and currents
 //   HAS_EXTRAS           0 leaves out what Layout::has_extras stands for
 //   gather(from, places) from[place] in each lane, with the places as whole reals
+//   fused(a, b, c)       a × b + c, rounded once; slow on a processor that cannot do that
 //   splat, square_root, any_lane, lane_numbers, and optionally a faster FRACTION(x) = x − round(x)
 //
 // Every lane must get the same bits whatever its neighbors hold. So nothing branches on a `real`,
@@ -50,29 +51,36 @@ FUNCTION real within_half_turn(real turns) {
 #endif
 }
 
-FUNCTION real root_pair(real s, scalar middle, scalar gap) {
-    return (s - middle) * (s - middle) + gap;
+// A monic quartic in two multiplications, by adapted coefficients (Knuth, TAOCP 4.6.4).
+FUNCTION real quartic(real s, scalar a, scalar b, scalar c, scalar d) {
+    const real y = fused(s + a, s, splat(b));
+    return fused(y + (s + c), y, splat(d));
 }
 
-// sin(2π r) = r (¼ − r²) P(r²) for |r| ≤ ½, with P a minimax fit. P is kept as a product over its
-// roots, whose factors need not wait for each other as Horner's steps do. The largest error is 5e-7
-// in float32 and 1.2e-15 in float64.
-FUNCTION real reduced_sine(real r) {
-    const real s = r * r;
+// sin(2π r) = SINE_SCALE r (¼ − r²) P(r²) for |r| ≤ ½, with P a minimax fit. The largest error is
+// 5e-7 in float32 and 2.3e-15 in float64. A sum of sines applies the scale once.
 #if FLOAT64
-    return (r * NUM(0.0106241865981136383) * (NUM(0.25) - s)) *
-           ((s - NUM(1.00006955495901177)) * (s - NUM(1.97651021760411582))) *
-           (root_pair(s, NUM(2.12498137567220074), NUM(0.972176073553504717)) *
-            root_pair(s, NUM(1.66465254419618736), NUM(6.83730266965403387))) *
-           root_pair(s, NUM(-0.534364115706870716), NUM(22.4116950243495694));
-#else
-    return (r * NUM(12.2333653) * (NUM(0.25) - s)) *
-           (root_pair(s, NUM(0.932244977), NUM(0.0556696446)) *
-            root_pair(s, NUM(0.625920784), NUM(1.82984036)));
-#endif
+#define SINE_SCALE NUM(0.010624186598113637)
+FUNCTION real unscaled_sine(real r) {
+    const real s = r * r;
+    return (r * (NUM(0.25) - s)) *
+           quartic(s, NUM(-4.113271261953764), NUM(5.328552033719432), NUM(-3.348110505902818),
+                   NUM(0.29440714708009663)) *
+           quartic(s, NUM(-1.6302884284893169), NUM(-20.105807886456763), NUM(67.93155229743994),
+                   NUM(1179.6587266729741));
 }
+#else
+#define SINE_SCALE NUM(12.2333653)
+FUNCTION real unscaled_sine(real r) {
+    const real s = r * r;
+    return (r * (NUM(0.25) - s)) *
+           quartic(s, NUM(-2.058165761), NUM(1.497336537), NUM(0.3078599448), NUM(-0.6485453943));
+}
+#endif
 
-FUNCTION real sine_of_turns(real turns) { return reduced_sine(within_half_turn(turns)); }
+FUNCTION real sine_of_turns(real turns) {
+    return unscaled_sine(within_half_turn(turns)) * SINE_SCALE;
+}
 FUNCTION real cosine_of_turns(real turns) {
-    return reduced_sine(NUM(0.25) - magnitude(within_half_turn(turns)));
+    return unscaled_sine(NUM(0.25) - magnitude(within_half_turn(turns))) * SINE_SCALE;
 }

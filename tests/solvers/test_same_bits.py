@@ -71,6 +71,16 @@ def test_water_queries(iterations, precision):
         np.testing.assert_array_equal(alone, answers[0][77])
 
 
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_an_angle_is_rounded_once(backend):
+    """x / λ + φ is a hair under halfway between two floats, so a second rounding would go up."""
+    ulp = 2.0**-23
+    wave = bl.waves.Gerstner(1, 2**8 / (1 - ulp), 0, phase=2 * np.pi * (1 + ulp) / 8)
+    x = [0, 2**-19 * (1 + ulp), 2**-18]  # turns: φ, the near tie, the next float
+    sways = wave.displacement(x, 0, 0, iterations=0, precision="float32", backend=backend)[:, 0]
+    assert sways[0] == sways[1] != sways[2]
+
+
 @pytest.mark.parametrize(("precision", "allowed"), [("float32", 1e-4), ("float64", 1e-12)])
 @pytest.mark.parametrize("make_scene", [pontoon_boat, lopsided_hull])
 def test_opencl_follows_the_cpu(make_scene, precision, allowed, any_device_layout):
