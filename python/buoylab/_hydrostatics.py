@@ -30,7 +30,7 @@ _TRIM_STEP = 0.02  # rad
 
 
 class Periods(NamedTuple):
-    """Undamped, and with no added mass (s); infinite if neutral, and NaN if unstable."""
+    """Natural periods with no damping or added mass (s): infinite if neutral, NaN if unstable."""
 
     heave: float
     roll: float
@@ -39,7 +39,9 @@ class Periods(NamedTuple):
 
 @dataclass(frozen=True)
 class Hydrostatics:
-    """Transverse and longitudinal, and the stiffness's axes, follow the body's heading.
+    """How a body floats in calm water.
+
+    Transverse and longitudinal, and the stiffness's axes, follow the body's heading.
 
     Attributes:
         volume: under water (m³).
@@ -68,7 +70,7 @@ class Hydrostatics:
 
 
 def hydrostatics(body: Body, water: Water = CALM, pose: Pose | None = None) -> Hydrostatics:
-    """At `pose`, or at the stable equilibrium that the body reaches from upright.
+    """How the body floats: at `pose`, or at the stable equilibrium that it reaches from upright.
 
     Of the water, only the level, density and gravity count.
     """

@@ -74,7 +74,7 @@ class Latency(Value):
 
     Args:
         frames: a whole number, or a recorded trace of one for each request, replayed over and over.
-        seconds: in place of `frames`: a number, or such a trace.
+        seconds: in place of `frames`: a number (s), or such a trace.
         spread: each answer takes up to this much longer, evenly at random, in the same unit.
         one_in_flight: the next request waits for the last one's answer, so the age is a sawtooth.
         drop: the share of answers that are lost, at random.

@@ -52,6 +52,7 @@ def volume_study(
     Args:
         methods: each label's function makes the method of a size; by default all estimators.
         seeds: how many to try of each method that has one.
+        time: of the water (s).
         backend, precision, iterations: of the estimators; by default a game's.
     """
     batch = [poses] if isinstance(poses, Pose) else poses

@@ -44,7 +44,7 @@ _SLOWEST_NOISE_RATE = 10  # rows/s; in sparser logs motion cannot be told from n
 
 @dataclass(frozen=True)
 class Candidate:
-    """A loop that was tried."""
+    """A loop that was tried, and its RMS difference from the log (m)."""
 
     loop: FrameLoop
     residual: float  # m
@@ -86,10 +86,12 @@ class Identification:
 
     @property
     def fps(self) -> float | None:
+        """Frames per second."""
         return None if self.loop is None else self.loop.fps
 
     @property
     def readback(self) -> str | None:
+        """As in `FrameLoop`."""
         return None if self.loop is None else self.loop.readback
 
     @property
@@ -104,6 +106,7 @@ class Identification:
 
     @property
     def runner_up(self) -> Candidate | None:
+        """The second best candidate, if there is one."""
         return self.candidates[1] if len(self.candidates) > 1 else None
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from .._axes import Axis, variants
 from .._checks import Floats
 from .._growth import measure_growth
 from .._problem import prepare
+from .._provenance import provenance
 from .._scenario import Scenario, check_scene
 from .._solvers import FrameLoop, check_solver
 from .._yardstick import Yardstick
@@ -33,7 +34,7 @@ _WIDE_RANGE = 20  # a range that spans a larger factor is searched in its logari
 
 @dataclass(frozen=True)
 class Calibration:
-    """Print it for a summary.
+    """The fitted scene, and how it did before and after. Print it for a summary.
 
     Attributes:
         scene: with the fitted values.
@@ -130,9 +131,9 @@ def calibrate(
             "the fit does worse on the held-out sea than the scene did as it was; fit on a longer "
             "run or a broader sea, or fit fewer parameters"
         )
-    return Calibration(
-        stages[1], space.values_at(best), _metrics(errors, rates), _side_by_side(unseen, runs), sea
-    )
+    tracks = _side_by_side(unseen, runs)
+    tracks.attrs = provenance(study="calibrate", scene=scene, loop=loop, parameters=parameters)
+    return Calibration(stages[1], space.values_at(best), _metrics(errors, rates), tracks, sea)
 
 
 class _Space:

@@ -60,15 +60,21 @@ class Fix:
 
     Errors are RMS, against the reference of the scene as it was given, so a change of damping is
     charged for changing the boat.
+
+    Attributes:
+        growth_rate: by simulation (1/s).
+        heave_error: m.
+        tilt_error: rad.
+        fault: why it is not advised; None if it is.
     """
 
     description: str
     scene: Scenario
     loop: FrameLoop
-    growth_rate: float  # 1/s, by simulation
-    heave_error: float  # m
-    tilt_error: float  # rad
-    fault: str | None  # why it is not advised, if it is not
+    growth_rate: float
+    heave_error: float
+    tilt_error: float
+    fault: str | None
 
     def __repr__(self) -> str:
         return f"Fix({', '.join(cell for cell in _cells(self) if cell)})"

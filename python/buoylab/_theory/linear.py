@@ -33,11 +33,17 @@ _NO_COUPLING = 1e-7  # as a share of the diagonal terms: the noise of the refere
 
 @dataclass(frozen=True)
 class Mode:
-    """One motion about rest."""
+    """One motion about rest.
 
-    growth_rate: float  # 1/s
-    frequency: float  # rad/s, under the loop; 0 if it does not swing
-    natural_frequency: float  # rad/s, of this motion alone, with no damping or frames
+    Attributes:
+        growth_rate: 1/s.
+        frequency: under the loop (rad/s); 0 if it does not swing.
+        natural_frequency: of this motion alone, with no damping or frames (rad/s).
+    """
+
+    growth_rate: float
+    frequency: float
+    natural_frequency: float
 
 
 class Cycle(NamedTuple):

@@ -51,6 +51,7 @@ class Stability:
 
     @property
     def stable(self) -> bool:
+        """Whether the verdict is "stable"."""
         return self.verdict == "stable"
 
     def __repr__(self) -> str:

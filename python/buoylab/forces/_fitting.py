@@ -27,14 +27,21 @@ _ATTEMPTS = 6
 
 @dataclass(frozen=True)
 class Mismatch:
-    """How the fitted pontoons, floated by themselves, differ from the hull."""
+    """How the fitted pontoons, floated by themselves, differ from the hull.
 
-    draft: float  # m deeper, at the center of mass
-    tilt: float  # rad, heel and trim together
-    heave_period: float  # these four are shares: 0.01 is 1% more
+    Attributes:
+        draft: deeper, at the center of mass (m).
+        tilt: heel and trim together (rad).
+        heave_period, roll_period, pitch_period: as shares: 0.01 is 1% more.
+        full_volume: likewise, when wholly under; it is not fitted.
+    """
+
+    draft: float
+    tilt: float
+    heave_period: float
     roll_period: float
     pitch_period: float
-    full_volume: float  # when wholly under; it is not fitted
+    full_volume: float
 
 
 def fit_pontoons(body: Body, count: int, water: Water) -> tuple[Floats, Floats, Mismatch]:

@@ -69,6 +69,7 @@ def animate_water(
     """`plot.water` in real time, on one scale. It plays in Jupyter; `.save("sea.gif")` writes it.
 
     Args:
+        x, y: (low, high) of the area (m).
         t: (first, last) time (s). The last is left out, so one period makes a smooth loop.
         fps: frames per second.
     """

@@ -108,7 +108,10 @@ class Jonswap(WindSea):
 
 
 class PiersonMoskowitz(WindSea):
-    """A fully developed sea: `Jonswap` with gamma = 1, also known as Bretschneider's spectrum."""
+    """A fully developed sea: `Jonswap` with gamma = 1, also known as Bretschneider's spectrum.
+
+    The arguments and their units are those of `Jonswap`.
+    """
 
     def __init__(
         self,
@@ -139,6 +142,8 @@ class TMA(WindSea):
 
     `hs` is that of the product. `tp` is that of the JONSWAP factor, as is usual; Φ moves the
     product's peak to a shorter period, by up to 1.2% at gamma = 3.3.
+
+    `depth` is the water's (m). The other arguments and their units are those of `Jonswap`.
     """
 
     depth: float
@@ -170,7 +175,7 @@ class TMA(WindSea):
         gravity: float = GRAVITY,
         **options: Any,
     ) -> TMA:
-        """`Jonswap.from_wind` times Φ, which lowers hs; `options` as for the class."""
+        """The sea as in `Jonswap.from_wind`, times Φ at `depth` (m), which lowers hs."""
         alpha, tp = _fetch_laws(wind_speed, fetch, gravity)
         shape = cls(1, tp, depth, gravity=gravity, **options)
         return shape._replace(hs=shape._height_at(alpha, gravity))

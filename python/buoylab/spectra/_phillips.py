@@ -18,10 +18,11 @@ _LONGEST_CUTOFF = 100  # of L; by then the cutoff leaves e⁻²⁰⁰ of the ene
 
 
 class Phillips(Spectrum):
-    """P = A exp(−1/(kL)² − (k·cutoff)²) cos²θ / k⁴, with L = wind_speed²/gravity.
+    """The games' spectrum: P = A exp(−1/(kL)² − (k·cutoff)²) cos²θ / k⁴.
 
-    It is defined over wavenumbers, so a water's depth changes its periods and not its
-    wavelengths. With neither `hs` nor `amplitude`, short waves have Phillips's saturation level.
+    Here L = wind_speed²/gravity. It is defined over wavenumbers, so a water's depth changes its
+    periods and not its wavelengths. With neither `hs` nor `amplitude`, short waves have Phillips's
+    saturation level.
 
     Args:
         wind_speed: m/s.

@@ -47,6 +47,7 @@ class Series:
 
     @property
     def time(self) -> xr.DataArray:
+        """Of each record (UTC)."""
         return self.hs["time"]
 
     @property

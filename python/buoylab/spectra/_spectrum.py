@@ -38,7 +38,10 @@ class Spectrum(Value, ABC):
         return (radians_per(units) * self._density(_omega(frequency, units)))[()]
 
     def spread(self, frequency: ArrayLike, direction: ArrayLike, *, units: str) -> Floats:
-        """D (1/rad), which integrates to 1 over a turn. The arguments broadcast together."""
+        """D (1/rad), which integrates to 1 over a turn.
+
+        `frequency`, in "Hz" or "rad/s" as `units` says, and `direction` (rad) broadcast together.
+        """
         omega, angle = _omega(frequency, units), _checks.array("direction", direction)
         try:
             shape = np.broadcast_shapes(omega.shape, angle.shape)

@@ -39,8 +39,6 @@ class Flipbook(Layered):
             pair for each component. By default each component's own extremes.
 
     Attributes:
-        values: after rounding, as [frame, row, column, component], with 1 or 3 components.
-        value_range: a row (low, high) for each component, at 8 or 16 bits; otherwise None.
         frames: how many there are.
         resolution: texels along (x, y).
     """
@@ -88,10 +86,12 @@ class Flipbook(Layered):
 
     @property
     def values(self) -> Floats:
+        """After rounding (m), as [frame, row, column, component], with 1 or 3 components."""
         return _read_only(self._rounded[0])
 
     @property
     def value_range(self) -> Floats | None:
+        """A row (low, high) for each component (m), at 8 or 16 bits; otherwise None."""
         return None if self._rounded[1] is None else _read_only(self._rounded[1])
 
     @classmethod

@@ -146,7 +146,8 @@ class Gerstner(WaveSum):
         """The N waves of GPU Gems, chapter 1: height A sin ψ and offset steepness/(k N) d cos ψ.
 
         Here ψ = k d·a + k·speed·t + phase_offset, and d is the vector `heading` (x, y) scaled to
-        length 1. So the waves travel against their heading.
+        length 1. So the waves travel against their heading. Lengths are in m, `speed` in m/s and
+        `phase_offset` in rad.
         """
         from ._recipes import FromGpuGems
 
@@ -178,7 +179,8 @@ class Gerstner(WaveSum):
         """Waves of height A sin ψ and offset steepness/k d cos ψ; by default A is steepness/k too.
 
         Here ψ = k d·a − ω t + phase_offset, and d is the vector `heading` (x, y) scaled to length
-        1. For a shader whose height is a cosine, give phase_offset = π/2.
+        1. For a shader whose height is a cosine, give phase_offset = π/2 (rad). Lengths are in m,
+        and `speed` is in m/s.
         """
         from ._recipes import FromSteepness
 
@@ -258,7 +260,10 @@ class Gerstner(WaveSum):
 
 
 class Sine(WaveSum):
-    """A sum of sine waves: `Gerstner` with no horizontal motion."""
+    """A sum of sine waves: `Gerstner` with no horizontal motion.
+
+    The arguments and their units are those of `Gerstner`.
+    """
 
     def __init__(
         self,

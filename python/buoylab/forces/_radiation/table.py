@@ -31,7 +31,9 @@ _DAMPING_LABELS = {"long_name": "radiation damping", "units": "N·s/m, N·s or N
 
 
 class Table(Radiation):
-    """What `Radiation.from_table` describes, with what else a file or a solver can tell.
+    """Coefficients over frequency, from any of the four named constructors of `Radiation`.
+
+    It holds what `Radiation.from_table` describes, and what else a file or a solver can tell.
 
     Args:
         excitation: in place of `diffraction`: that and the undisturbed wave's force together, in

@@ -30,6 +30,9 @@ class Parameters(Value, Mapping[str, Any]):
     def _key(self) -> tuple[object, ...]:
         return tuple((name, _hashable(value)) for name, value in self._arguments.items())
 
+    def __repr__(self) -> str:
+        return repr({name: np.asarray(each).tolist() for name, each in self._arguments.items()})
+
     def __getitem__(self, name: str) -> Any:
         return self._arguments[name]
 
