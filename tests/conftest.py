@@ -9,6 +9,8 @@ import pytest
 
 mpl.use("Agg")
 
+collect_ignore = ["stored/scenario"]  # fixtures, which our own plugin would run and could update
+
 
 def unavailable(reason):
     """CI must have everything; elsewhere the test is skipped."""
