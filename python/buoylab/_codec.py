@@ -6,6 +6,7 @@ import importlib
 import math
 import sys
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ class Encoder:
         self.values: list[tuple[str, Value]] = []  # each with its dotted path
 
     def encode(self, item: Any, path: str) -> Any:
+        if type(item) is np.ndarray:  # the commonest, in a list of thousands of scenes
+            return self._array(item, path)
         if isinstance(item, np.generic):
             item = item.item()
         if item is None or isinstance(item, str | int):
@@ -60,8 +63,8 @@ class Encoder:
         return {"unrecorded": f"{path} ({getattr(item, '__qualname__', type(item).__name__)})"}
 
     def _value(self, value: Value, path: str) -> Any:
-        if value in self._places:
-            return {"same": self._places[value]}
+        if (place := self._places.get(value)) is not None:
+            return {"same": place}
         if (maker := makers().get(type(value))) is None:
             return {"unrecorded": f"{path} ({type(value).__qualname__})"}
         arguments = {
@@ -76,14 +79,19 @@ class Encoder:
             return self.encode(array.tolist(), path)
         if array.dtype.kind == "c":
             return {"complex": [self._array(part, path) for part in (array.real, array.imag)]}
-        node = {"dtype": array.dtype.name, "shape": array.shape}
-        if array.size <= _MOST_INLINE and np.isfinite(array).all():
-            return {"array": array.ravel().tolist(), **node}
+        node = {"dtype": _name_of(array.dtype), "shape": array.shape}
+        if array.size <= _MOST_INLINE and all(map(math.isfinite, flat := array.ravel().tolist())):
+            return {"array": flat, **node}
         name = f"{ARRAY_PREFIX}{len(self._arrays)}"
         wider = {"bool": np.uint8, "float16": np.float32}  # NetCDF has neither
         kept = array.astype(wider.get(array.dtype.name, array.dtype), copy=array.flags.writeable)
         self._arrays[name] = kept.ravel()
         return {"stored": name, **node}
+
+
+@cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # which NumPy works out anew each time
 
 
 def _is_one_kind_of_number(items: list[Any]) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from . import _measures, _threads
 from ._blocks import Block, grouped, plan_blocks
 from ._checks import Floats
-from ._flight import RECORD_BYTES, Flight, fly_reference
+from ._flight import RECORD_BYTES, Flight
 from ._growth import measure_growth
 from ._measures import Attitude, Measured
 from ._problem import Problem, on_copy, prepare
@@ -90,7 +90,7 @@ class Survey:
         return self._times[duration]
 
     def _truths(self, problems: Sequence[Problem]) -> list[Floats]:
-        """Each reference's heave, then its up vector, at all the times."""
+        """Each reference's heave, then its up vector, in a row for each of all the times."""
         truths, solver = reference_problems(problems, self._reference, self._said)
         keys = [
             (truth.scene, own.scene.duration) for truth, own in zip(truths, problems, strict=True)
@@ -100,12 +100,9 @@ class Survey:
         }
 
         def solve(job: tuple[Problem, Floats]) -> tuple[Floats, str]:
-            if job[0].scene.switch is None:
-                flight = fly_reference(job[0], solver, job[1], with_ledger=False)
-            else:
-                flight = fly_alone(job[0], solver, job[1])
+            flight = fly_alone(job[0], solver, job[1], with_ledger=False)
             heave, up = Attitude.of(flight.center[2, 0], flight.quaternion[:, 0])
-            return np.vstack([heave, up]), flight.status[0]
+            return np.column_stack([heave, *up]), flight.status[0]
 
         solved, statuses = zip(*_threads.parallel_map(solve, list(jobs.values())), strict=True)
         warn_if_unsolved(statuses)
@@ -152,8 +149,11 @@ class Survey:
             }
             if truths is not None:
                 frames = np.searchsorted(self._all_times(duration), times)
-                sampled = {scene: truths[scene].take(frames, axis=1) for scene in set(block.scenes)}
-                truth = np.stack([sampled[scene] for scene in block.scenes], axis=1)
+                scenes, places = np.unique(block.scenes, return_inverse=True)
+                sampled = np.empty((4, len(scenes), len(frames)))
+                for place, scene in enumerate(scenes):
+                    sampled[:, place] = truths[scene].take(frames, axis=0).T
+                truth = sampled.take(places, axis=1)
                 measured |= _measures.errors(attitude, Attitude(truth[0], truth[1:]))
             report(len(block.scenes))
             return measured
@@ -189,4 +189,5 @@ def _in_step(
 
 
 def _followed_at(truth: Floats, shift: Floats) -> Floats:
-    return np.vstack([truth[0] + shift @ truth[1:], truth[1:]]) if shift.any() else truth
+    up = truth[:, 1:]
+    return np.column_stack([truth[:, 0] + up @ shift, up]) if shift.any() else truth

@@ -63,12 +63,20 @@ def fly_blocks(blocks: Sequence[tuple[Sequence[Problem], Sequence[FrameLoop]]]) 
 
 
 def fly_alone(
-    problem: Problem, solver: Solver, times: Floats, others: Mapping[int, Flight] | None = None
+    problem: Problem,
+    solver: Solver,
+    times: Floats,
+    others: Mapping[int, Flight] | None = None,
+    *,
+    with_ledger: bool = True,
 ) -> Flight:
-    """One body, switched or not. A loop's times are those of its steps."""
+    """One body, switched or not. A loop's times are those of its steps.
+
+    Without the ledger, the reference may skip its work.
+    """
     switch = problem.scene.switch
     if switch is None:
-        return _fly_spell(problem, solver, times, 0)
+        return _fly_spell(problem, solver, times, 0, with_ledger=with_ledger)
     neighbor = None
     if switch.near is not None:
         if others is None or switch.near not in others:
@@ -87,10 +95,14 @@ def fly_alone(
     return Flight(flight.records[..., np.searchsorted(moments, times)], flight.status)
 
 
-def _fly_spell(problem: Problem, solver: Solver, times: Floats, first: int) -> Flight:
+def _fly_spell(
+    problem: Problem, solver: Solver, times: Floats, first: int, *, with_ledger: bool = True
+) -> Flight:
     if isinstance(solver, FrameLoop):
         return fly_loops([([problem], [solver])], first)[0]
-    return fly_reference(replace(problem, start_time=times[first]), solver, times[first:])
+    return fly_reference(
+        replace(problem, start_time=times[first]), solver, times[first:], with_ledger=with_ledger
+    )
 
 
 class _Spells:

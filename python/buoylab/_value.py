@@ -35,6 +35,14 @@ class Value:
     def _key(self) -> tuple[object, ...]:
         return type(self), tuple(_hashable(value) for value in self._arguments.values())
 
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._key)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A hash holds in one process only."""
+        return {name: value for name, value in self.__dict__.items() if name != "_hash"}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         for value in (*state.values(), *state["_arguments"].values()):
             if isinstance(value, np.ndarray):
@@ -48,10 +56,10 @@ class Value:
         self.__setattr__(name, None)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Value) and self._key == other._key
+        return type(other) is type(self) and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return self._hash
 
     def __repr__(self) -> str:
         defaults = type(self).__init__.__kwdefaults__ or {}
