@@ -125,6 +125,12 @@ def test_requirements_that_do_not_cover_the_log_are_skipped_aloud(run):
     assert text.endswith("PASSED: 3 of 3 checks, and 1 skipped\n")
 
 
+def test_a_range_covers_a_log_at_its_upper_end(run):
+    edit("[40, 60, 120]", "[30, 40]")
+    text = run("check", LAUNCH, "--log", "logs/launch.csv", "--no-baseline")
+    assert text.endswith("PASSED: 3 of 3 checks\n")
+
+
 def test_a_log_that_no_requirement_covers_fails(run):
     edit("[40, 60, 120]", "[90, 120]")
     text = run("check", LAUNCH, "--log", "logs/launch.csv", "--no-baseline", code=1)

@@ -134,6 +134,15 @@ def test_a_current_is_still_water_seen_from_a_moving_frame(model, solver):
     np.testing.assert_allclose(carried.quaternion, thrown.quaternion, atol=1e-5)
 
 
+@pytest.mark.parametrize("solver", [bl.FrameLoop(precision="float64"), bl.Reference()])
+def test_debris_in_a_whirl_turns_with_it(solver):
+    """The current is 0 at its center, so only the current at each pontoon can turn it."""
+    x, y = np.meshgrid([-5, 5], [-5, 5])
+    whirl = FlowMap(0.3 * np.dstack([-y, x]), size=20, origin=(-10, -10), tiles=False)
+    run = bl.simulate(debris(whirl, "pontoons", duration=6), solver)
+    np.testing.assert_allclose(run.angular_velocity[-1], [0, 0, 0.3], atol=1e-4)
+
+
 def test_debris_in_a_storm_against_scipy(backend):
     from scipy.integrate import solve_ivp
 

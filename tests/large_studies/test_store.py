@@ -190,6 +190,8 @@ def test_a_function_is_known_by_its_code_and_what_it_reads():
 
     assert fingerprint(closing_over(1)) == fingerprint(closing_over(1))
     assert fingerprint(closing_over(1)) != fingerprint(closing_over(2))
+    assert fingerprint(lambda x, size=1: size * x) != fingerprint(lambda x, size=2: size * x)
+    assert fingerprint(lambda *, size=1: size) != fingerprint(lambda *, size=2: size)
     assert fingerprint(functools.partial(max, 1)) != fingerprint(functools.partial(max, 2))
     with pytest.raises(ValueError, match="must recognize its inputs later"):
         fingerprint(closing_over(threading.Lock()))

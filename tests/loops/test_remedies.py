@@ -95,6 +95,42 @@ def test_extrapolation_spans_the_gap_between_requests():
     )
 
 
+def test_extrapolation_runs_on_through_the_substeps():
+    loop = late_loop("buoyancy", 1, fps=40, substeps=4, remedy="extrapolate", precision="float64")
+    z, v, heights = 0.001, 0.0, []
+    for frame in range(41):
+        heights.append(z)
+        latest = max(frame - 1, 0)
+        slope = heights[latest] - heights[max(latest - 1, 0)]
+        for now in frame + np.arange(4) / 4:
+            v -= RAFT["heave_frequency"] ** 2 * (heights[latest] + slope * (now - latest)) / 160
+            z += v / 160
+    np.testing.assert_allclose(
+        bl.simulate(raft(drag=(), duration=1), loop).position[:, 2], heights, atol=1e-12
+    )
+
+
+def test_lookahead_asks_where_each_point_of_a_spinning_body_is_heading(backend):
+    def surface(x, y, t):
+        return 0.1 * x - 0.2 * y + 0.3 * t
+
+    arm, velocity, spin = np.array([[1.5, 0.5, 0], [2, -1, 0], [0, 0, 3]])
+    scene = bl.Scenario(
+        bl.Body(bl.Sphere(1), mass=1000),
+        bl.waves.Function(surface),
+        buoyancy=bl.forces.Pontoons([arm], 1),
+        start=bl.Pose(),
+        velocity=velocity,
+        angular_velocity=spin,
+        duration=0.05,
+    )
+    loop = late_loop("height", 2, fps=20, remedy="lookahead", precision="float64", backend=backend)
+    x, y, _ = arm + 0.1 * (velocity + np.cross(spin, arm))
+    wet = 1 + surface(x, y, 0.1)
+    lift = 1025 * 9.81 * np.pi * wet**2 * (3 - wet) / 3
+    assert bl.simulate(scene, loop).velocity[1, 2] == pytest.approx((lift / 1000 - 9.81) / 20)
+
+
 @pytest.mark.parametrize("remedy", REMEDIES)
 @pytest.mark.parametrize(
     "scene", [pontoon_boat(duration=2), lopsided_hull(duration=1)], ids=["boat", "hull"]

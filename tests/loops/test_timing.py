@@ -51,6 +51,12 @@ def test_a_trace_with_a_hitch_a_cap_and_a_latency_in_real_time():
     np.testing.assert_allclose(z, stepped_raft(steps, [0, 0, 0, 2, 2, 2, 5, 5, 5]), atol=1e-12)
 
 
+def test_a_cap_on_even_frames_slows_the_game_and_not_the_latency():
+    times, z = heave(fps=5, max_dt=0.1, readback="buoyancy", delay=bl.Latency(seconds=0.4))
+    np.testing.assert_allclose(times, np.arange(11) / 10)
+    np.testing.assert_allclose(z, stepped_raft([0.1] * 11, [0, 0, *range(9)]), atol=1e-12)
+
+
 @pytest.mark.parametrize(
     ("fps", "physics_fps", "answers"),
     [

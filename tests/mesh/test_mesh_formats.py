@@ -160,6 +160,14 @@ def test_gltf_nodes_nest_mirror_and_share_a_mesh(load):
     assert load("a.gltf", tree, up="z", parts="Boat") == both
 
 
+def test_a_gltf_node_is_scaled_then_turned_then_moved(load):
+    quarter_turn = [0, 0, np.sqrt(0.5), np.sqrt(0.5)]
+    node = {"mesh": 0, "translation": [10, 0, 0], "rotation": quarter_turn, "scale": [2, 3, 1]}
+    x, y, z = load("a.gltf", gltf_tree(*BRICK, [{"mesh": 0}]), up="z").centroid
+    placed = load("a.gltf", gltf_tree(*BRICK, [node]), up="z")
+    assert placed.centroid == approx([10 - 3 * y, 2 * x, z])
+
+
 def test_gltf_with_its_buffer_beside_it(load, tmp_path):
     tree = gltf_tree(*BRICK)
     data = take_buffer(tree)

@@ -23,6 +23,7 @@ from mesh_witnesses import (
     winding_numbers,
 )
 from pytest import approx  # noqa: PT013
+from scipy.spatial import ConvexHull
 
 SEEDS = range(4)
 
@@ -200,6 +201,19 @@ def test_bent_rim_is_spanned_and_its_doubt_covers_the_truth(columns):
         mesh = bl.Mesh(*sheet(place, 2, columns))
     assert_solid(mesh)
     assert abs(mesh.volume - np.pi) < mesh.repairs.volume_in_doubt < 0.25 * np.pi
+
+
+def test_a_bent_hole_underneath_is_in_doubt_by_its_rims_hull_and_a_hemisphere():
+    def place(u, v):
+        angle, radius = 2 * np.pi * v, np.minimum(2 * u, 1)
+        depth = np.maximum(2 * u - 1, 0) * (1 + 0.05 * np.cos(2 * angle))
+        return radius * np.cos(angle), radius * np.sin(angle), -depth
+
+    vertices, faces = sheet(place, 2, 60)
+    rim = ConvexHull(vertices[vertices[:, 2] < -0.9])
+    with pytest.warns(bl.BuoylabWarning, match="in doubt"):
+        mesh = bl.Mesh(vertices, faces)
+    assert mesh.repairs.volume_in_doubt == approx(rim.volume + 2 * np.pi / 3, rel=0.02)
 
 
 def test_deck_is_laid_around_a_moon_pool():

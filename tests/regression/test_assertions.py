@@ -8,6 +8,7 @@ import pytest
 from buoylab._gate.fingerprint import changes, fingerprint
 from buoylab._session import file_name, session
 from buoylab.testing import assert_baseline, assert_matches, assert_meets, assert_stable
+from scipy.spatial.transform import Rotation
 
 TESTS = Path(__file__).resolve().parents[1]
 SAMPLE = TESTS.parent / "examples" / "regression_suite"
@@ -100,6 +101,17 @@ def test_a_baseline_is_small_sorted_and_has_units(scene, baseline):
     assert_baseline(baseline, scene, LOOP, tolerances={"heave_error": 0, "heave": 0})
     assert_baseline(baseline, scene, LOOP, update=True)
     assert baseline.read_text("utf-8") == text
+
+
+def test_a_baselines_frames_are_the_runs_heave_roll_and_pitch(scene, baseline):
+    frames = json.loads(baseline.read_bytes())["frames"]
+    run = bl.simulate(scene, LOOP).sel(time=frames["time"], method="nearest")
+    turns = Rotation.from_quat(np.roll(run.quaternion.values, -1, axis=1))
+    _, pitch, roll = turns.as_euler("ZYX").T
+    heave = run.position[:, 2] + turns.apply(scene.body.center_of_mass.copy())[:, 2]
+    assert min(np.ptp(roll), np.ptp(pitch)) > 0.01
+    stored = [frames[name] for name in ("heave", "roll", "pitch")]
+    np.testing.assert_allclose(stored, [heave, roll, pitch], rtol=0, atol=1e-6)
 
 
 def test_an_unstable_baseline_holds_only_the_verdict_and_the_growth_rate(scene, baseline):

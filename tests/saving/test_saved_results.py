@@ -91,7 +91,7 @@ def modes():
     "make",
     [
         modes,
-        lambda: [[0.5] * 300, [2**70] * 300, (float("inf"), range(3))],
+        lambda: [[0.5] * 300, [2**70] * 300, (float("inf"), range(3, 20, 4))],
         lambda: Sine(0.1, 9) + FFTOcean(Jonswap(1, 7, spreading=Cos2s(4)), seed=2),
         lambda: Gerstner.from_gpu_gems(0.1, 9, 2, (1, 0), 0.5),
         lambda: Flipbook.bake(Sine(0.1, 16), size=16, resolution=8, period=3, frames=4),

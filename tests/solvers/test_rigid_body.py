@@ -65,6 +65,45 @@ def test_a_sphere_floats_at_the_draft_of_its_cap(solver):
         np.testing.assert_allclose(bl.simulate(scene, solver).position[:, 2], 0.2, atol=allowed)
 
 
+@pytest.mark.parametrize("solver", [bl.Reference(tolerance=1e-9), FINE_LOOP], ids=["exact", "loop"])
+@pytest.mark.parametrize(
+    ("buoyancy", "added"),
+    [
+        (bl.forces.Hull(max_edge=0.9), 0),
+        (bl.forces.Hull(max_edge=0.9), 400),
+        (pontoon_boat().buoyancy, 0),
+        (bl.forces.Probes([[1, 0.6, -0.4], [1, -0.6, -0.4], [-1, 0, -0.4]], 4.8, drag_up=0), 0),
+        (bl.forces.Plane(linear_drag=0.5, angular_drag=0), 0),
+    ],
+    ids=["hull", "added mass", "pontoons", "probes", "plane"],
+)
+def test_froudes_law_for_another_density_gravity_and_level(buoyancy, added, solver):
+    """With masses × a and gravity × b², the same path is flown b times as fast, with a b² of the
+    energy. So no law may have the sea's or the Earth's numbers built in."""
+
+    def flown(a, b, level):
+        usual = lopsided_hull()
+        scene = lopsided_hull(
+            body=usual.body._replace(mass=1500 * a, inertia=usual.body.inertia * a),
+            water=SEA._replace(density=1025 * a, gravity=9.81 * b**2, level=level),
+            buoyancy=buoyancy,
+            drag=bl.forces.LinearDrag(1.5 * b),
+            forces=bl.forces.Radiation(added * a) if added else (),
+            start=bl.Pose((1, -2, 0.2 + level), usual.start.quaternion),
+            velocity=usual.velocity * b,
+            angular_velocity=usual.angular_velocity * b,
+            duration=0.5 / b,
+        )
+        if solver is FINE_LOOP:
+            run = bl.simulate(scene, solver._replace(fps=60 * b))
+        else:
+            run = bl.simulate(scene, solver, times=np.array([0.25, 0.5]) / b)
+        works = np.array([run.energy, run.wave_work, run.drag_loss]) / (1500 * a * b**2)
+        return np.hstack([poses(run) - level * np.eye(7)[2], works.T])
+
+    np.testing.assert_allclose(flown(0.7, 0.5, 3), flown(1, 1, 0), rtol=0, atol=1e-6)
+
+
 def hull_forces(scene, center, turn, velocity, spin, heights):
     """Buoyancy and drag wrenches by brute force: columns over a fine grid on every triangle."""
     vertices, faces = scene.body.shape._surface

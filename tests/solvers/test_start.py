@@ -49,6 +49,17 @@ def test_the_start_lies_on_sloping_water(make_scene):
     assert first.submerged_volume == pytest.approx(float(calm.submerged_volume), rel=0.005)
 
 
+def test_on_curved_water_each_pontoon_counts_by_its_area():
+    centers = np.array([[2, 0, 0], [-2, 0, 0], [0, 1, 0], [0, -1, 0]])
+    floats = bl.forces.Pontoons(centers, [0.8, 0.8, 0.4, 0.4])
+    trough = bl.waves.Function(lambda x, y, t: 0.05 * x**2)
+    pose, calm = (
+        start_of(pontoon_boat(water=water, buoyancy=floats, start=None))[0]
+        for water in (trough, bl.waves.Calm())
+    )
+    np.testing.assert_allclose(pose.position - calm.position, [0, 0, 0.2 * 4 / 5], atol=1e-12)
+
+
 def test_one_pontoon_starts_level_on_a_wave():
     ball = bl.Body(bl.Sphere(0.5), density=512.5)
     water = bl.waves.Sine(0.3, 10, phase=1)

@@ -115,6 +115,20 @@ def test_jonswap_and_tma_against_the_fetch_laws():
     )
 
 
+@pytest.mark.parametrize(
+    "under",
+    [
+        lambda g: PiersonMoskowitz.from_wind(15, gravity=g),
+        lambda g: Jonswap.from_wind(18, 60e3 * G / g, gravity=g),
+        lambda g: TMA.from_wind(18, 60e3 * G / g, 6 * G / g, gravity=g),
+    ],
+)
+def test_a_winds_lengths_and_periods_go_inversely_with_gravity(under):
+    """By dimensions: its only length is U² / g, and its only time U / g."""
+    earth, mars = under(G), under(3.7)
+    assert (mars.hs / earth.hs, mars.tp / earth.tp) == pytest.approx((G / 3.7, G / 3.7))
+
+
 def test_too_long_a_fetch_draws_a_warning():
     with pytest.warns(bl.BuoylabWarning, match="fully developed"):
         Jonswap.from_wind(3, 100e3)

@@ -79,3 +79,11 @@ def test_airborne_fraction_of_a_drop():
     assert bl.metrics.airborne_fraction(run) == pytest.approx(0.8, abs=0.002)
     with pytest.raises(ValueError, match="submerged_volume"):
         bl.metrics.airborne_fraction(trajectory())
+
+
+def test_airborne_fraction_ends_where_a_run_blew_up():
+    volume = np.array([0, 1, 1, 1, np.nan, np.nan])
+    run = trajectory(
+        z=0 * volume, times=TIMES[:6], submerged_volume=("time", volume), status="diverged"
+    )
+    assert bl.metrics.airborne_fraction(run) == 1 / 4

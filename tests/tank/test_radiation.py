@@ -214,6 +214,36 @@ def test_a_table_about_another_point_gives_the_same_motion():
     np.testing.assert_allclose(one.quaternion, other.quaternion, atol=1e-5)
 
 
+def scattering_box(heading=0.0, heavier=1.0, faster=1.0):
+    """Its path in an oblique wave, in the axes of its start, under a made-up diffraction."""
+    masses, losses, limit = one_section(coupled_weights())
+    angles = np.arange(12) * np.pi / 6
+    pattern = np.exp(1j * np.add.outer(angles, np.arange(6)))
+    table = Radiation.from_table(
+        OMEGA,
+        masses,
+        losses,
+        infinite_added_mass=limit,
+        diffraction=np.multiply.outer(2000 * OMEGA, pattern),
+        direction=angles,
+    )
+    fluid = {"density": 1025 * heavier, "gravity": 9.81 * faster**2}
+    scene = bl.Scenario(
+        BOX._replace(density=500 * heavier),
+        bl.waves.Sine(0.05, 20, heading - 2.5, **fluid),
+        buoyancy=Pressure(table),
+        start=bl.Pose.from_euler(yaw=heading),
+        duration=2 / faster,
+    )
+    run = bl.simulate(scene, bl.Reference(tolerance=1e-7), times=np.array([1, 2]) / faster)
+    return Rotation.from_euler("z", -heading).apply(run.position.values.copy())
+
+
+@pytest.mark.parametrize("change", [{"heading": 0.9}, {"heavier": 0.7, "faster": 0.6}], ids=str)
+def test_diffraction_turns_with_the_scene_and_scales_by_froudes_law(change):
+    np.testing.assert_allclose(scattering_box(**change), scattering_box(), rtol=0, atol=1e-6)
+
+
 def test_the_ledger_closes_with_memory_and_diffraction(shared_data):
     scene = bl.Scenario(
         BIG_SPHERE,

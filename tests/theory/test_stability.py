@@ -1,6 +1,7 @@
 """Linear theory against a separate implementation's figures, closed forms and the kernels."""
 
 import math
+import re
 
 import buoylab as bl
 import matplotlib.pyplot as plt
@@ -64,6 +65,16 @@ def test_the_sentence_names_the_mode_and_steps_that_work():
         < simulated(scene, loop._replace(fps=47)) + 0.01
     )
     assert "<b>Unstable in roll" in found._repr_html_()
+
+
+def test_the_sentence_says_how_soon_a_disturbance_halves_or_doubles():
+    slowest = min(each["damping_ratio"] * each["frequency"] for each in CALM["modes"].values())
+    stable = bl.stability(pontoon_boat(), bl.FrameLoop(fps=400, integrator="rk4"))
+    assert f"halves every {math.log(2) / slowest:.2g} s" in str(stable)
+    late = late_loop("force", fps=30)
+    doubling = math.log(2) / simulated(pontoon_boat(), late)
+    stated = re.search(r"doubles every ([\d.]+) s", str(bl.stability(pontoon_boat(), late)))
+    assert float(stated[1]) == pytest.approx(doubling, rel=0.05)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from buoylab import _core
 from buoylab._devices import Lanes
 from buoylab.volume import AllOrNothing, BoxPoints, Exact, MonteCarlo, Sobol, Tetrahedra, Voxels
 from cases import READBACKS, SEA, late_loop, lopsided_hull, poses, raft
+from scipy import stats
 
 CALM = bl.waves.Calm()
 BOAT = bl.examples.boat().shape
@@ -30,6 +31,23 @@ def test_the_interval_covers_the_exact_volume_95_times_in_100(kind):
     errors = np.array([each.volume for each in found]) - TRUTH.volume
     stated = np.sqrt(np.mean([each.standard_error**2 for each in found]))
     assert stated == pytest.approx(np.sqrt(np.mean(errors**2)), rel=0.08)
+
+
+@pytest.mark.parametrize("height", [-0.1, 0.35])
+def test_the_intervals_are_wilsons_and_students(height):
+    """Coverage alone cannot tell a few percent in their width."""
+    box, pose = bl.Box(2, 1, 1), bl.Pose((0, 0, height))
+    random, sobol = MonteCarlo(50, 1), Sobol(150, 1, scrambles=3)
+    wet = random._cloud(box).points[:, 2] < -height
+    wilson = stats.binomtest(wet.sum(), 50).proportion_ci(method="wilson")
+    found = bl.submerged(box, CALM, pose, method=random)
+    np.testing.assert_allclose(found.interval, np.multiply(wilson, box.volume), rtol=1e-9)
+
+    sets = box.volume * (sobol._cloud(box).points[:, 2] < -height).reshape(3, 50).mean(axis=1)
+    found = bl.submerged(box, CALM, pose, method=sobol)
+    assert found.standard_error == pytest.approx(stats.sem(sets))
+    student = stats.ttest_1samp(sets, 0).confidence_interval()
+    np.testing.assert_allclose(found.interval, student, rtol=1e-9)
 
 
 def test_errors_fall_as_the_root_of_the_samples_and_sobols_faster():
@@ -92,6 +110,9 @@ def test_the_bounding_box_shortcut_measures_the_box_and_not_the_ball():
 def test_voxels_fill_linearly():
     found = bl.submerged(bl.Box(4, 2, 1), CALM, bl.Pose((0, 0, 0.13)), method=Voxels(64))
     assert (found.volume, found.heights) == (pytest.approx(8 * 0.37), 64)
+    # These cells are 0.6 m long, 0.5 m wide and 0.4 m high.
+    found = bl.submerged(bl.Box(1.2, 2, 0.8), CALM, bl.Pose((0, 0, 0.13)), method=Voxels(16))
+    assert (found.volume, found.heights) == (pytest.approx(2.4 * 0.27), 16)
 
 
 @pytest.mark.parametrize(

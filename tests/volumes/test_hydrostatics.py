@@ -91,6 +91,9 @@ def test_righting_curve_against_the_wall_sided_formula():
     expected = np.sin(heel) * (radius - 0.2 + radius * np.tan(heel) ** 2 / 2)
     curve = bl.righting_curve(body, heel)
     np.testing.assert_allclose(curve, expected, atol=1e-12)
+    oil = bl.waves.Calm(level=3, density=800)
+    in_oil = bl.righting_curve(body._replace(density=400), heel[::6], water=oil)
+    np.testing.assert_allclose(in_oil, expected[::6], atol=1e-12)
     ax = bl.plot.righting_curve(curve)
     np.testing.assert_allclose(
         ax.lines[-1].get_xydata(), np.column_stack([np.degrees(heel), expected]), atol=1e-12

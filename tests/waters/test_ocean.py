@@ -18,7 +18,7 @@ QUERIES = ("height", "normal", "velocity", "displacement")
 X, Y = np.random.default_rng(0).uniform(-100, 100, (2, 300))
 
 
-def as_gerstner(ocean):
+def as_gerstner(ocean, **settings):
     """Every mode as a wave of its own, summed with no transform."""
     columns = []
     for modes in ocean._cascades:
@@ -32,7 +32,7 @@ def as_gerstner(ocean):
     amplitude, wavelength, direction, phase = np.hstack(columns)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*fold")  # were all the crests to meet
-        return bl.waves.Gerstner(amplitude, wavelength, direction, phase=phase)
+        return bl.waves.Gerstner(amplitude, wavelength, direction, phase=phase, **settings)
 
 
 def one_mode(resolution, **settings):
@@ -102,6 +102,13 @@ def test_the_reference_has_no_grid_error(ocean):
     assert np.abs(runs[0].energy_error).max() < 1e-6 * runs[0].drag_loss[-1]
 
 
+def test_the_waves_run_in_the_spectrums_depth():
+    shallow = OCEAN._replace(spectrum=SPECTRUM._replace(depth=12), chop=0)
+    x, y = np.random.default_rng(0).integers(64, size=(2, 20)) * 150 / 64
+    expected = as_gerstner(shallow, depth=12, chop=0).height(x, y, 9)
+    np.testing.assert_allclose(shallow.height(x, y, 9), expected, rtol=0, atol=1e-12)
+
+
 @pytest.mark.parametrize(
     ("size", "resolution"),
     [(150, 64), (150, 128), (300, 256), ([400, 60, 9], [128, 32, 32])],
@@ -145,6 +152,24 @@ def test_a_finer_grid_only_adds_modes():
     phases = np.angle(fine[fine != 0])
     assert len(np.unique(phases)) == len(phases)
     assert OCEAN._replace(seed=4).height(0, 0, 0) != OCEAN.height(0, 0, 0)
+
+
+def test_cascades_draw_their_own_random_numbers():
+    """Shared ones would make the small tile a copy of the large one's pattern."""
+    shared = np.ix_(*[np.arange(-7, 8)] * 2)
+    large, small = (modes.amplitudes[shared] for modes in CASCADES._cascades)
+    apart = np.angle(large * small.conj())[large * small != 0]
+    assert len(apart) > 50
+    assert abs(np.exp(1j * apart).mean()) < 3 / np.sqrt(len(apart))
+
+
+@pytest.mark.parametrize("period", [19, 20])
+def test_a_loop_takes_the_nearest_whole_number_of_swings(period):
+    """Left alone, this wave would make 5.8 and 6.1."""
+    ocean, _ = one_mode(32)
+    times = np.array([1.0, 2.5])
+    found = ocean._replace(loop_period=period).height(0, 0, times, iterations=0)
+    np.testing.assert_allclose(found, 0.4 * np.cos(0.7 - 6 * 2 * np.pi * times / period))
 
 
 def test_it_tiles_and_with_a_period_it_loops():
