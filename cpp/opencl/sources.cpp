@@ -42,9 +42,9 @@ std::string frame_source(const Shape& shape, realtime::ForceLaw law,
         joined({"physics/questions.h", "physics/element_forces.h", "physics/custom.h"}),
     };
     return "#define HAS_EXTRAS " + std::to_string(layout.has_extras) + "\n" + common_source(shape) +
-           joined({"physics/body.h", "physics/integrators.h", "physics/own_forces.h",
-                   "physics/readback.h", "physics/growth.h", "physics/memory.h",
-                   "physics/displaced.h", "physics/body_drag.h"}) +
+           joined({"physics/body.h", "physics/sums.h", "physics/integrators.h",
+                   "physics/own_forces.h", "physics/readback.h", "physics/growth.h",
+                   "physics/memory.h", "physics/displaced.h", "physics/body_drag.h"}) +
            laws.at(law) + joined({"physics/frame.h", "opencl/frames.cl"}) +
            (law == realtime::LAW_CUSTOM ? joined({"opencl/questions.cl"}) : "");
 }

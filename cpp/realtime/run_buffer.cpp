@@ -39,6 +39,8 @@ Layout with_settings(const BlockPlan& plan, const Samples& samples) {
     layout.sounded_count = static_cast<int>(samples.sounded_count);
     layout.sample_count = layout.sounded_count * (samples.has_slopes ? 5 : 1);
     layout.cell_count = static_cast<int>(samples.cell_count);
+    layout.term_count = layout.cell_count > 0 ? layout.cell_count : layout.point_count;
+    layout.slice_size = std::max<int>(SMALLEST_SLICE, (layout.term_count - 1) / MOST_SLICES + 1);
     layout.all_or_nothing = static_cast<int>(samples.all_or_nothing);
     layout.gyroscopic = static_cast<int>(loop.gyroscopic);
     layout.lags_added_mass = static_cast<int>(loop.lags_added_mass);

@@ -160,6 +160,7 @@ FUNCTION bool any_lane(mask condition) {
 #include "physics/layers.h"
 #include "physics/ocean.h"
 #include "physics/body.h"
+#include "physics/sums.h"
 #include "physics/integrators.h"
 #include "physics/own_forces.h"
 #include "physics/readback.h"

@@ -1,11 +1,21 @@
 // A rigid body's state and its sample points.
 
+// On a GPU, a team of work-items shares a large body (opencl/team.cl). Each has some of its points
+// and cells, which alternate in their buffers.
+#ifndef IN_TEAMS
+#define TEAM_SIZE 1
+#define OWN(index) (index)
+#endif
+
 // The read-only data of a block.
 typedef struct {
     struct Layout layout;
     Layers layers;
     GLOBAL const scalar* points; // POINT_SIZE numbers each, then the law's settings
     GLOBAL const int* cells;     // the points of each triangle or tetrahedron
+#ifdef IN_TEAMS
+    Team team;
+#endif
 } Model;
 
 typedef struct {
@@ -102,11 +112,15 @@ FUNCTION scalar specific_weight(const Model* model) { // N/m³
 }
 
 FUNCTION GLOBAL const scalar* point_of(const Model* model, int index) {
-    return model->points + index * POINT_SIZE;
+    return model->points + OWN(index) * POINT_SIZE;
+}
+
+FUNCTION GLOBAL const int* cell_of(const Model* model, int index, int corners) {
+    return model->cells + OWN(index) * corners;
 }
 
 FUNCTION scalar setting(const Model* model, int index) {
-    return point_of(model, model->layout.point_count)[index];
+    return model->points[model->layout.point_count * TEAM_SIZE * POINT_SIZE + index];
 }
 
 FUNCTION Vector vector_setting(const Model* model, int index) {

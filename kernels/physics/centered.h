@@ -10,21 +10,25 @@ typedef struct {
 } Tally;
 
 FUNCTION Tally tally_points(const Model* model, GLOBAL const real* run, int in_calm_water) {
-    Tally sum = {zero(), zero()};
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    sum.takes_largest = model->layout.all_or_nothing;
+    FOR_EACH_TERM (index, model, sum) {
         GLOBAL const scalar* point = point_of(model, index);
         const real depth = depth_of(model, run, index, in_calm_water);
         if (model->layout.all_or_nothing) {
             const real dip = depth + point[POINT_RADIUS];
-            sum.volume = pick(dip > zero(), splat(point[POINT_VOLUME]), sum.volume);
-            sum.potential =
-                larger(sum.potential, dip * (point[POINT_VOLUME] * specific_weight(model)));
+            sum.slice.displaced.volume =
+                pick(dip > zero(), splat(point[POINT_VOLUME]), sum.slice.displaced.volume);
+            sum.slice.other =
+                larger(sum.slice.other, dip * (point[POINT_VOLUME] * specific_weight(model)));
         } else {
-            sum.volume += element_volume(point, depth);
-            sum.potential += element_potential(model, point, depth);
+            sum.slice.displaced.volume += element_volume(point, depth);
+            sum.slice.other += element_potential(model, point, depth);
         }
     }
-    return sum;
+    const Terms total = finish_sum(model, &sum);
+    const Tally tally = {total.displaced.volume, total.other};
+    return tally;
 }
 
 FUNCTION Displaced displaced_now(const Model* model, GLOBAL const real* run) {

@@ -12,37 +12,40 @@ FUNCTION ElementLoad replied_load(const Model* model, GLOBAL const real* run, in
 }
 
 FUNCTION Displaced displaced_now(const Model* model, GLOBAL const real* run) {
-    Displaced sum = {zero(), zero_vector()};
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const real volume = replied_load(model, run, SET_FRESH, index).volume;
-        sum.volume += volume;
-        sum.moment = plus(sum.moment, scaled(arm_of(model, run, index), volume));
+        sum.slice.displaced.volume += volume;
+        sum.slice.displaced.moment =
+            plus(sum.slice.displaced.moment, scaled(arm_of(model, run, index), volume));
     }
-    return sum;
+    return finish_sum(model, &sum).displaced;
 }
 
 ROUTINE real compute_forces(const Model* model, GLOBAL real* run, State state, Occasion occasion) {
     (void)state;
-    real total = zero();
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const ElementLoad load =
             replied_load(model, run, occasion.heights_are_late ? SET_LATE : SET_FRESH, index);
         AT(run, model->layout.buoyancy + index) = load.lift.z;
         store_vector(run, model->layout.drag + 3 * index, load.drag);
-        total += load.volume;
+        sum.slice.displaced.volume += load.volume;
     }
     store_vector(run, spin_torque(model), zero_vector());
-    return total;
+    return finish_sum(model, &sum).displaced.volume;
 }
 
 FUNCTION CalmLoad calm_load(const Model* model, GLOBAL const real* run) {
-    CalmLoad load = {no_wrench(), zero()};
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const int question = question_at(model, SET_CALM, index);
-        load.buoyancy =
-            with_lift(load.buoyancy, arm_of(model, run, index), AT(run, question + REPLY_LIFT));
-        load.potential += AT(run, question + REPLY_POTENTIAL);
+        sum.slice.buoyancy = with_lift(sum.slice.buoyancy, arm_of(model, run, index),
+                                       AT(run, question + REPLY_LIFT));
+        sum.slice.other += AT(run, question + REPLY_POTENTIAL);
     }
+    const Terms total = finish_sum(model, &sum);
+    const CalmLoad load = {total.buoyancy, total.other};
     return load;
 }
 

@@ -20,25 +20,33 @@ FUNCTION void store_body_drag(const Model* model, GLOBAL real* run, State state)
 }
 
 FUNCTION Wrench buoyancy_wrench(const Model* model, GLOBAL const real* run) {
-    Wrench sum = no_wrench();
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const Vector arm = arm_of(model, run, index);
-        sum = with_lift(sum, arm, AT(run, model->layout.buoyancy + index));
+        sum.slice.buoyancy =
+            with_lift(sum.slice.buoyancy, arm, AT(run, model->layout.buoyancy + index));
         if (has_slopes(model)) {
             const int stored = sideways_lift(model, index);
-            sum = with_force(sum, arm, vector_of(AT(run, stored), AT(run, stored + 1), zero()));
+            sum.slice.buoyancy = with_force(
+                sum.slice.buoyancy, arm, vector_of(AT(run, stored), AT(run, stored + 1), zero()));
         }
     }
-    return sum;
+    return finish_sum(model, &sum).buoyancy;
 }
 
 FUNCTION Wrench drag_wrench(const Model* model, GLOBAL const real* run) {
-    Wrench sum = wrench_of(zero_vector(), load_vector(run, spin_torque(model)));
-    for (int index = 0; index < model->layout.point_count; ++index) {
-        sum = with_force(sum, arm_of(model, run, index),
-                         load_vector(run, model->layout.drag + 3 * index));
+    Sum sum = start_sum(model);
+    if (sum.number == 0) { // the drag on the body as a whole
+        sum.slice.drag.torque = load_vector(run, spin_torque(model));
+        if (HAS_BODY_DRAG) {
+            sum.slice.drag = both(sum.slice.drag, load_wrench(run, spin_torque(model) + 3));
+        }
     }
-    return HAS_BODY_DRAG ? both(sum, load_wrench(run, spin_torque(model) + 3)) : sum;
+    FOR_EACH_TERM (index, model, sum) {
+        sum.slice.drag = with_force(sum.slice.drag, arm_of(model, run, index),
+                                    load_vector(run, model->layout.drag + 3 * index));
+    }
+    return finish_sum(model, &sum).drag;
 }
 
 ROUTINE void correct_forces(const Model* model, GLOBAL real* run, State state) {

@@ -7,20 +7,20 @@
 //   element_load        all that it feels, at some velocity through the water
 
 FUNCTION Displaced displaced_now(const Model* model, GLOBAL const real* run) {
-    Displaced sum = {zero(), zero_vector()};
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const real volume = element_volume(point_of(model, index), depth_of(model, run, index, 0));
-        sum.volume += volume;
-        sum.moment = plus(sum.moment, scaled(arm_of(model, run, index), volume));
+        sum.slice.displaced.volume += volume;
+        sum.slice.displaced.moment =
+            plus(sum.slice.displaced.moment, scaled(arm_of(model, run, index), volume));
     }
-    return sum;
+    return finish_sum(model, &sum).displaced;
 }
 
 FUNCTION real compute_forces(const Model* model, GLOBAL real* run, State state, Occasion occasion) {
     (void)occasion;
-    real total = zero();
-    real spin_drag = zero();
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const ElementLoad load = element_load(model, run, index, depth_of(model, run, index, 0),
                                               slip_at(model, state, arm_of(model, run, index)));
         AT(run, model->layout.buoyancy + index) = load.lift.z;
@@ -29,22 +29,25 @@ FUNCTION real compute_forces(const Model* model, GLOBAL real* run, State state, 
             AT(run, sideways_lift(model, index) + 1) = load.lift.y;
         }
         store_vector(run, model->layout.drag + 3 * index, load.drag);
-        total += load.volume;
-        spin_drag += load.spin_drag;
+        sum.slice.displaced.volume += load.volume;
+        sum.slice.other += load.spin_drag;
     }
-    store_vector(run, spin_torque(model), scaled(state.angular_velocity, -spin_drag));
+    const Terms total = finish_sum(model, &sum);
+    store_vector(run, spin_torque(model), scaled(state.angular_velocity, -total.other));
     store_body_drag(model, run, state);
-    return total;
+    return total.displaced.volume;
 }
 
 FUNCTION CalmLoad calm_load(const Model* model, GLOBAL const real* run) {
-    CalmLoad load = {no_wrench(), zero()};
-    for (int index = 0; index < model->layout.point_count; ++index) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
         const real depth = depth_of(model, run, index, 1);
-        load.buoyancy = with_lift(load.buoyancy, arm_of(model, run, index),
-                                  element_lift(model, point_of(model, index), depth));
-        load.potential += element_potential(model, point_of(model, index), depth);
+        sum.slice.buoyancy = with_lift(sum.slice.buoyancy, arm_of(model, run, index),
+                                       element_lift(model, point_of(model, index), depth));
+        sum.slice.other += element_potential(model, point_of(model, index), depth);
     }
+    const Terms total = finish_sum(model, &sum);
+    const CalmLoad load = {total.buoyancy, total.other};
     return load;
 }
 
@@ -52,9 +55,9 @@ FUNCTION CalmLoad calm_load(const Model* model, GLOBAL const real* run) {
 ROUTINE void store_derivatives(const Model* model, GLOBAL real* run, State state,
                                Occasion occasion) {
     (void)occasion;
-    real spin_drag = zero();
-    int to = model->layout.answer;
-    for (int index = 0; index < model->layout.point_count; ++index, to += LINEAR_SIZE) {
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
+        const int to = model->layout.answer + index * LINEAR_SIZE;
         GLOBAL const scalar* point = point_of(model, index);
         const Vector arm = arm_of(model, run, index);
         const Vector slip = slip_at(model, state, arm);
@@ -76,7 +79,8 @@ ROUTINE void store_derivatives(const Model* model, GLOBAL real* run, State state
         AT(run, to + LINEAR_UPWARD) = (ahead.drag.z - drag.z) / step;
         AT(run, to + LINEAR_HEIGHT) = state.center.z + arm.z;
         store_vector(run, to + LINEAR_SLIP, slip);
-        spin_drag += ahead.spin_drag;
+        sum.slice.other += ahead.spin_drag;
     }
-    AT(run, to) = spin_drag;
+    AT(run, model->layout.answer + model->layout.point_count * LINEAR_SIZE) =
+        finish_sum(model, &sum).other;
 }

@@ -98,13 +98,14 @@ FUNCTION Displaced total_of_prisms(Displaced sum) {
 
 FUNCTION Displaced displaced_by_solid(const Model* model, GLOBAL const real* run,
                                       int in_calm_water) {
-    Displaced sum = {zero(), zero_vector()};
-    for (int index = 0; index < model->layout.cell_count; ++index) {
-        GLOBAL const int* face = model->cells + 3 * index;
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
+        GLOBAL const int* face = cell_of(model, index, 3);
         const Vector depth = face_depths(model, run, face, in_calm_water);
         if (is_wet_anywhere(depth)) {
-            sum = with_prism(sum, face_arms(model, run, face), depth);
+            sum.slice.displaced =
+                with_prism(sum.slice.displaced, face_arms(model, run, face), depth);
         }
     }
-    return total_of_prisms(sum);
+    return total_of_prisms(finish_sum(model, &sum).displaced);
 }

@@ -231,6 +231,10 @@ enum ModeField {
     MODE_SIZE
 };
 
+// The slices of sums.h. Changing either number changes the last bits of results.
+enum { SMALLEST_SLICE = 16, MOST_SLICES = 128 };
+enum { TERMS_SIZE = 17 }; // reals in a Terms
+
 enum ReadbackMode { READBACK_NONE, READBACK_HEIGHT, READBACK_BUOYANCY, READBACK_FORCE };
 enum FrameTask { TASK_TRAJECTORY, TASK_GROWTH, TASK_VOLUME };
 enum WaterQuantity { QUANTITY_HEIGHT, QUANTITY_NORMAL, QUANTITY_VELOCITY, QUANTITY_DISPLACEMENT };
@@ -248,6 +252,8 @@ struct Layout {
     int sounded_count; // the first points, at which the water is sampled
     int sample_count;  // those, and any around them for slopes
     int cell_count;
+    int term_count; // the cells, or else the points: see sums.h
+    int slice_size;
     int all_or_nothing;
     int gyroscopic;
     int lags_added_mass;

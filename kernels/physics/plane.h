@@ -9,15 +9,15 @@ FUNCTION Displaced displaced_now(const Model* model, GLOBAL const real* run) {
         normal = scaled(normal, one() / normal.z);
     }
     const real at_center = depth_of(model, run, 0, 0) + inner(normal, arm_of(model, run, 0));
-    Displaced sum = {zero(), zero_vector()};
-    for (int index = 0; index < model->layout.cell_count; ++index) {
-        const Matrix arms = face_arms(model, run, model->cells + 3 * index);
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
+        const Matrix arms = face_arms(model, run, cell_of(model, index, 3));
         const Vector depth = minus(vector_of(at_center, at_center, at_center), times(arms, normal));
         if (is_wet_anywhere(depth)) {
-            sum = with_prism(sum, arms, depth);
+            sum.slice.displaced = with_prism(sum.slice.displaced, arms, depth);
         }
     }
-    return total_of_prisms(sum);
+    return total_of_prisms(finish_sum(model, &sum).displaced);
 }
 
 // The density that the ratio stands for, over the water's.

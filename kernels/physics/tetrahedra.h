@@ -68,9 +68,9 @@ FUNCTION Corner corner_of(const Model* model, GLOBAL const real* run, int point,
 
 FUNCTION Displaced displaced_by_solid(const Model* model, GLOBAL const real* run,
                                       int in_calm_water) {
-    Displaced sum = {zero(), zero_vector()};
-    for (int index = 0; index < model->layout.cell_count; ++index) {
-        GLOBAL const int* cell = model->cells + 4 * index;
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
+        GLOBAL const int* cell = cell_of(model, index, 4);
         Corner a = corner_of(model, run, cell[0], in_calm_water);
         Corner b = corner_of(model, run, cell[1], in_calm_water);
         Corner c = corner_of(model, run, cell[2], in_calm_water);
@@ -86,8 +86,9 @@ FUNCTION Displaced displaced_by_solid(const Model* model, GLOBAL const real* run
         deeper_first(&a, &c);
         deeper_first(&b, &d);
         deeper_first(&b, &c);
-        sum = with_wet_part(sum, volume, a, b, c, d);
+        sum.slice.displaced = with_wet_part(sum.slice.displaced, volume, a, b, c, d);
     }
-    sum.moment = scaled(sum.moment, splat(NUM(0.25)));
-    return sum;
+    Displaced total = finish_sum(model, &sum).displaced;
+    total.moment = scaled(total.moment, splat(NUM(0.25)));
+    return total;
 }

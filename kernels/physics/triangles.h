@@ -84,19 +84,18 @@ ROUTINE real compute_forces(const Model* model, GLOBAL real* run, State state, O
     const int kept = renew_values(model, run, occasion);
     const real age = slams ? age_of_values(model, run, occasion) : zero();
     const real friction = friction_gain(model, state);
-    Displaced prisms = {zero(), zero_vector()};
-    Wrench sideways = no_wrench();
-    Wrench drag = no_wrench();
-    for (int index = 0; index < model->layout.cell_count; ++index) {
-        GLOBAL const int* face = model->cells + 3 * index;
+    Sum sum = start_sum(model);
+    FOR_EACH_TERM (index, model, sum) {
+        GLOBAL const int* face = cell_of(model, index, 3);
         const Vector depth = face_depths(model, run, face, 0);
         Vector swept = zero_vector(); // m/s
         if (is_wet_anywhere(depth)) {
             const Matrix arms = face_arms(model, run, face);
             const Vector twice_area = crossed(minus(arms.y, arms.x), minus(arms.z, arms.x));
-            prisms = with_prism(prisms, arms, depth);
+            sum.slice.displaced = with_prism(sum.slice.displaced, arms, depth);
             if (setting(model, TRIANGLE_SIDEWAYS) != NUM(0.0)) {
-                sideways = both(sideways, sideways_pressure(model, arms, twice_area, depth));
+                sum.slice.buoyancy =
+                    both(sum.slice.buoyancy, sideways_pressure(model, arms, twice_area, depth));
             }
 
             const Vector weights = wet_weights(depth);
@@ -117,15 +116,18 @@ ROUTINE real compute_forces(const Model* model, GLOBAL real* run, State state, O
                 is_wet, scaled(transposed_times(arms, weights), one() / wet_share), zero_vector());
             const Vector stress = face_stress(model, scaled(twice_area, one() / size),
                                               slip_at(model, state, center), friction, slamming);
-            drag = with_force(drag, center,
-                              pick_vector(is_wet, scaled(stress, wet_area), zero_vector()));
+            sum.slice.drag =
+                with_force(sum.slice.drag, center,
+                           pick_vector(is_wet, scaled(stress, wet_area), zero_vector()));
         }
         if (kept != 0) {
             store_vector(run, kept + 3 * index, swept);
         }
     }
-    const Displaced displaced = total_of_prisms(prisms);
-    store_wrench(run, model->layout.buoyancy, both(archimedes(model, displaced), sideways));
-    store_wrench(run, model->layout.drag, both(drag, drag_at_center(model, run, state, displaced)));
+    const Terms total = finish_sum(model, &sum);
+    const Displaced displaced = total_of_prisms(total.displaced);
+    store_wrench(run, model->layout.buoyancy, both(archimedes(model, displaced), total.buoyancy));
+    store_wrench(run, model->layout.drag,
+                 both(total.drag, drag_at_center(model, run, state, displaced)));
     return displaced.volume;
 }
