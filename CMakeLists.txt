@@ -35,7 +35,7 @@ find_headers(reference cmeel-eigen Eigen/Core eigen3)
 find_headers(reference cmeel-boost boost/numeric/odeint.hpp "")
 
 add_library(packing STATIC cpp/realtime/packed_water.cpp cpp/realtime/packing.cpp
-                           cpp/realtime/run_buffer.cpp cpp/realtime/samples.cpp)
+                           cpp/realtime/run_buffer.cpp cpp/realtime/samples.cpp cpp/realtime/team.cpp)
 target_include_directories(packing PUBLIC kernels)
 
 add_library(realtime STATIC cpp/realtime/cpu.cpp cpp/realtime/instruction_sets.cpp

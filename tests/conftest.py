@@ -50,4 +50,5 @@ def backend(request):
 
 @pytest.fixture(params=["native", "gpu layout"])
 def any_device_layout(request, device):
-    return replace(device, _shaped_for_gpu=request.param == "gpu layout")
+    """PoCL takes minutes to compile a team's barriers, so tests/opencl gives those to Oclgrind."""
+    return replace(device, _shaped_for_gpu=request.param == "gpu layout", _smallest_team=0)

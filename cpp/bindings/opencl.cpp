@@ -1,6 +1,7 @@
 // The module buoylab._opencl, apart from _core because it cannot load without an OpenCL loader.
 
 #include "bindings/bindings.h"
+#include "opencl/api.h"
 #include "opencl/backend.h"
 #include "opencl/devices.h"
 #include "opencl/point_program.h"
@@ -37,7 +38,10 @@ PYBIND11_MODULE(_opencl, module) {
         .def_readonly("name", &DeviceInfo::name)
         .def_readonly("platform", &DeviceInfo::platform)
         .def_readonly("kind", &DeviceInfo::kind)
-        .def_readonly("has_float64", &DeviceInfo::has_float64);
+        .def_readonly("has_float64", &DeviceInfo::has_float64)
+        .def_readonly("language", &DeviceInfo::language)
+        .def_readonly("has_ieee_floats", &DeviceInfo::has_ieee_floats)
+        .def_readonly("has_our_byte_order", &DeviceInfo::has_our_byte_order);
 
     py::class_<PointProgram>(module, "PointProgram")
         .def("run", &run_program, "parameters"_a, "inputs"_a, "output_rows"_a, "poll"_a);
@@ -45,5 +49,13 @@ PYBIND11_MODULE(_opencl, module) {
     module.def("compile_point_program", &compile_point_program, "device"_a, "source"_a, "float64"_a,
                py::call_guard<py::gil_scoped_release>());
     module.def("list_devices", &list_devices, py::call_guard<py::gil_scoped_release>());
-    module.def("device_backend", &device_backend, "device"_a, "shaped_for_gpu"_a);
+    using Size = std::optional<std::size_t>;
+    module.def(
+        "device_backend",
+        [](std::size_t device, bool shaped_for_gpu, Size lanes, Size launch_work,
+           Size smallest_team) {
+            return device_backend(device, {shaped_for_gpu, lanes, launch_work, smallest_team});
+        },
+        "device"_a, "shaped_for_gpu"_a, "lanes"_a, "launch_work"_a, "smallest_team"_a);
+    module.def("explained", &explained, "status"_a);
 }

@@ -17,16 +17,13 @@
 
 namespace buoylab::opencl {
 
+// The name of an error code, and what it may mean to a user.
+std::string explained(cl_int status);
+
 inline void check(cl_int status, const char* call) {
-    if (status == CL_SUCCESS) {
-        return;
+    if (status != CL_SUCCESS) {
+        throw std::runtime_error(std::string(call) + " failed with " + explained(status));
     }
-    const bool is_full = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                         status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
-                         status == CL_INVALID_BUFFER_SIZE;
-    throw std::runtime_error(std::string(call) + " failed with OpenCL error " +
-                             std::to_string(status) +
-                             (is_full ? ": the device ran out of memory or resources" : ""));
 }
 
 template <auto release> struct Releaser {
@@ -56,7 +53,11 @@ inline bool is_complete(const Event& event) {
 
 inline void wait_for(const Event& event) {
     if (cl_event handle = event.get()) {
-        check(clWaitForEvents(1, &handle), "clWaitForEvents");
+        const cl_int status = clWaitForEvents(1, &handle);
+        if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+            is_complete(event); // throws with the command's own error, which says more
+        }
+        check(status, "clWaitForEvents");
     }
 }
 

@@ -2,13 +2,21 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "realtime/block.h"
 
 namespace buoylab::opencl {
 
-// `device` is a place in list_devices(). With `shaped_for_gpu`, a CPU device runs the layout that
-// GPUs get, so that it can be tested without one.
-std::unique_ptr<realtime::Backend> device_backend(std::size_t device, bool shaped_for_gpu);
+// Lets tests reach, on any device and with small bodies, what a GPU does with large ones.
+struct Tuning {
+    bool shaped_for_gpu = false;
+    std::optional<std::size_t> lanes;         // of the CPU's layout
+    std::optional<std::size_t> launch_work;   // see Budget
+    std::optional<std::size_t> smallest_team; // slices, from which a body gets a work-group
+};
+
+// `device` is a place in list_devices().
+std::unique_ptr<realtime::Backend> device_backend(std::size_t device, const Tuning& tuning);
 
 } // namespace buoylab::opencl

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "opencl/device_water.h"
+#include "opencl/frame_kernels.h"
 #include "realtime/packing.h"
 
 namespace buoylab::opencl {
@@ -16,17 +17,12 @@ namespace buoylab::opencl {
 template <class Scalar> class DeviceCourier final : public realtime::Courier {
   public:
     DeviceCourier(const realtime::BlockPlan& plan, std::shared_ptr<DeviceWater<Scalar>> water)
-        : water_(std::move(water)),
-          block_(asking(plan), water_->packed, water_->shape.lanes * water_->shape.interleave),
-          queue_(water_->device), advance_(kernel("advance")), busy_(kernel("busy")),
-          points_(queue_.upload(block_.points)), cells_(queue_.upload(block_.cells)),
-          unused_(
-              queue_.allocate<Scalar>(block_.tile_count * block_.width * realtime::RECORD_SIZE)),
+        : water_(water), frames_(asking(plan), std::move(water)), block_(frames_.block),
+          queue_(frames_.queue), busy_(frames_.kernel("busy")),
+          cues_(queue_.upload(std::vector<Scalar>(lanes() * block_.layout.cue_size))),
+          records_(queue_.allocate<Scalar>(lanes() * block_.layout.record_size)),
           idle_(queue_.allocate<float>(busy_items())), slots_(plan.loop.ring_slots) {
-        std::vector<Scalar> runs(block_.tile_count * block_.tile_size());
-        for (std::size_t tile = 0; tile < block_.tile_count; ++tile) {
-            block_.pack_runs(tile, &runs[tile * block_.tile_size()]);
-        }
+        const std::vector<Scalar> runs = frames_.packed_runs();
         for (Slot& slot : slots_) {
             slot.host_runs = runs;
             slot.runs = queue_.upload(runs);
@@ -45,17 +41,19 @@ template <class Scalar> class DeviceCourier final : public realtime::Courier {
         wait_for(slot.arrival);
         slot.host_step = block_.pack_steps({{&time, 1}, step, {}, {}}, {0, 1});
         queue_.start_write(slot.step, slot.host_step, 0, slot.host_step.size());
-        forward(slot, from, realtime::RUN_STATE, realtime::RUN_STATE, realtime::STATE_SIZE);
-        forward(slot, from, from.layout().memory, layout.memory, layout.memory_size);
+        block_.write(slot.host_runs.data(), realtime::RUN_STATE,
+                     fields_of(from, realtime::RUN_STATE, realtime::STATE_SIZE));
+        copy_memory(slot, from);
+        forward(slot, realtime::RUN_STATE, realtime::STATE_SIZE);
+        forward(slot, layout.memory, layout.memory_size);
 
         if (load > 0) {
             queue_.launch(busy_, busy_items(), 1, cl_int{load}, idle_);
+            queue_.flush();
         }
         water_->start_showing(time, false, queue_);
-        const std::size_t interleave = water_->shape.interleave;
-        queue_.launch(advance_, block_.tile_count * interleave, interleave, layout, water_->numbers,
-                      water_->table, water_->texels, points_, cells_, slot.runs, slot.step, unused_,
-                      unused_, cl_int{1}, cl_int{0});
+        const bool is_sampled = frames_.sound_if_long(slot.runs, slot.step, {});
+        frames_.advance(slot.runs, slot.step, cues_, records_, 1, is_sampled, {});
         for (std::size_t tile = 0; tile < block_.tile_count; ++tile) {
             slot.arrival = queue_.start_read(slot.runs, slot.host_runs, place(tile, layout.ring),
                                              layout.answer_size * block_.width);
@@ -70,9 +68,15 @@ template <class Scalar> class DeviceCourier final : public realtime::Courier {
     void deliver(std::size_t index, realtime::Block& to) override {
         const Slot& slot = slots_.at(index);
         wait_for(slot.arrival);
-        const int size = block_.layout.answer_size;
+        const int size = to.layout().answer_size;
         std::vector<double> answers(size * to.run_count());
-        block_.read(slot.host_runs.data(), block_.layout.ring, answers);
+        if (block_.team) {
+            for_members(
+                block_.team->answer_fields, block_.layout.ring, size,
+                [&](std::size_t own, std::size_t whole) { answers[whole] = slot.host_runs[own]; });
+        } else {
+            block_.read(slot.host_runs.data(), block_.layout.ring, answers);
+        }
         to.write(to.layout().ring + static_cast<int>(index) * size, answers);
     }
 
@@ -92,29 +96,56 @@ template <class Scalar> class DeviceCourier final : public realtime::Courier {
         return plan;
     }
 
-    [[nodiscard]] Kernel kernel(const char* name) const {
-        return water_->device.kernel(frame_source(water_->shape, block_.law, block_.layout), name);
-    }
+    [[nodiscard]] std::size_t lanes() const { return block_.tile_count * block_.width; }
     [[nodiscard]] std::size_t busy_items() const { return water_->device.info().compute_units; }
     [[nodiscard]] std::size_t place(std::size_t tile, int field) const {
         return tile * block_.tile_size() + field * block_.width;
     }
 
-    void forward(Slot& slot, realtime::Block& from, int there, int here, int count) {
-        std::vector<double> fields(count * from.run_count());
-        from.read(there, fields);
-        block_.write(slot.host_runs.data(), here, fields);
+    static std::vector<double> fields_of(realtime::Block& block, int first, int count) {
+        std::vector<double> fields(count * block.run_count());
+        block.read(first, fields);
+        return fields;
+    }
+
+    // Calls `move` with the places, in the device's buffer and in [run][field], of each member's
+    // fields from `first` on. Where all members have a field, the first member comes last.
+    void for_members(const std::vector<int>& fields, int first, std::size_t whole_size,
+                     const auto& move) const {
+        for (std::size_t run = 0; run < block_.tile_count; ++run) {
+            for (std::size_t own = fields.size(); own-- > 0;) {
+                if (fields[own] != realtime::Team::padding) {
+                    move(place(run, first) + own, run * whole_size + fields[own]);
+                }
+            }
+        }
+    }
+
+    void copy_memory(Slot& slot, realtime::Block& from) const {
+        const int size = from.layout().memory_size;
+        const std::vector<double> memory = fields_of(from, from.layout().memory, size);
+        if (!block_.team) {
+            block_.write(slot.host_runs.data(), block_.layout.memory, memory);
+            return;
+        }
+        for_members(block_.team->memory_fields, block_.layout.memory, size,
+                    [&](std::size_t own, std::size_t whole) {
+                        slot.host_runs[own] = static_cast<Scalar>(memory[whole]);
+                    });
+    }
+
+    void forward(const Slot& slot, int first, int count) const {
         for (std::size_t tile = 0; count > 0 && tile < block_.tile_count; ++tile) {
-            queue_.start_write(slot.runs, slot.host_runs, place(tile, here), count * block_.width);
+            queue_.start_write(slot.runs, slot.host_runs, place(tile, first), count * block_.width);
         }
     }
 
     std::shared_ptr<DeviceWater<Scalar>> water_;
-    realtime::PackedBlock<Scalar> block_;
-    Queue queue_;
-    Kernel advance_, busy_;
-    Buffer points_, cells_;
-    Buffer unused_; // the cues and records, which a row that only asks has no use for
+    FrameKernels<Scalar> frames_;
+    const realtime::PackedBlock<Scalar>& block_;
+    const Queue& queue_;
+    Kernel busy_;
+    Buffer cues_, records_; // a row that only asks has no use for either
     Buffer idle_;
     std::vector<Slot> slots_;
 };

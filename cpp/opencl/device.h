@@ -24,9 +24,13 @@ class Device {
     // A kernel of its own for the caller, from a program that is compiled once.
     Kernel kernel(const std::string& source, const char* name);
 
+    // The most work-items that a work-group of this kernel can have.
+    [[nodiscard]] std::size_t largest_group(const Kernel& kernel) const;
+
   private:
     Program build(const std::string& source);
 
+    cl_platform_id platform_;
     cl_device_id id_;
     DeviceInfo info_;
     std::recursive_mutex mutex_;

@@ -13,8 +13,10 @@ namespace buoylab::opencl {
 // A water's buffers on a device.
 template <class Scalar> class DeviceWater {
   public:
-    DeviceWater(std::shared_ptr<const Water> water, Device& on, const Shape& given)
-        : device(on), shape(given), packed(std::move(water), shape.lanes), queue_(device) {
+    DeviceWater(std::shared_ptr<const Water> water, Device& on, const Shape& given,
+                const Budget& allowed)
+        : device(on), shape(given), budget(allowed), packed(std::move(water), shape.lanes),
+          queue_(device) {
         shape.has_layers = packed.has_table();
         numbers = queue_.upload(packed.numbers);
         table = queue_.upload(packed.table);
@@ -48,17 +50,20 @@ template <class Scalar> class DeviceWater {
                 const auto& ocean = packed.oceans[index];
                 const std::size_t strips = ocean.size / shape.lanes;
                 const std::size_t group_size = std::min(strips, shape.interleave);
-                queue.launch(along_x_, strips, group_size, spectra_[index], cl_int{ocean.size},
-                             static_cast<Scalar>(coarse), static_cast<Scalar>(fine),
-                             static_cast<Scalar>(frame), scratches_[index]);
-                queue.launch(along_y_, strips, group_size, spectra_[index], cl_int{ocean.size},
-                             scratches_[index], texels, cl_int{ocean.frame_start(frame)});
+                const Launches grid =
+                    budget.grid(strips / group_size, group_size, strip_work(ocean.size));
+                queue.cover(grid, {}, along_x_, spectra_[index], cl_int{ocean.size},
+                            static_cast<Scalar>(coarse), static_cast<Scalar>(fine),
+                            static_cast<Scalar>(frame), scratches_[index]);
+                queue.cover(grid, {}, along_y_, spectra_[index], cl_int{ocean.size},
+                            scratches_[index], texels, cl_int{ocean.frame_start(frame)});
             }
         }
     }
 
     Device& device;
     Shape shape;
+    Budget budget;
     realtime::PackedWater<Scalar> packed;
     realtime::ShownTime shown;
     Buffer numbers, table, texels;

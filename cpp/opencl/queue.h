@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "model/interrupt.h"
 #include "opencl/device.h"
+#include "opencl/work.h"
 
 namespace buoylab::opencl {
 
@@ -25,9 +27,12 @@ class Queue {
     [[nodiscard]] Buffer allocate(std::size_t count, const Item* content = nullptr) const {
         const std::size_t bytes = std::max<std::size_t>(count, 1) * sizeof(Item); // none is empty
         if (bytes > device_.info().largest_buffer) {
-            throw std::invalid_argument("this needs a buffer of " + std::to_string(bytes >> 20) +
-                                        " MiB, but " + device_.info().name + " allows " +
-                                        std::to_string(device_.info().largest_buffer >> 20));
+            throw std::invalid_argument("this needs a buffer of " +
+                                        std::to_string((bytes + 1023) / 1024) + " KiB, but " +
+                                        device_.info().name + " allows " +
+                                        std::to_string(device_.info().largest_buffer / 1024) +
+                                        " KiB. Use fewer bodies, a coarser mesh, a shorter delay "
+                                        "or smaller textures, or backend=\"cpu\"");
         }
         const cl_mem_flags flags =
             CL_MEM_READ_WRITE | (content == nullptr ? 0 : CL_MEM_COPY_HOST_PTR);
@@ -49,9 +54,12 @@ class Queue {
     }
 
     template <class Item> void read(const Buffer& buffer, std::vector<Item>& items) const {
-        check(clEnqueueReadBuffer(queue_.get(), buffer.get(), CL_TRUE, 0,
-                                  items.size() * sizeof(Item), items.data(), 0, nullptr, nullptr),
-              "clEnqueueReadBuffer");
+        if (!items.empty()) { // OpenCL 1.2 refuses a transfer of nothing
+            check(clEnqueueReadBuffer(queue_.get(), buffer.get(), CL_TRUE, 0,
+                                      items.size() * sizeof(Item), items.data(), 0, nullptr,
+                                      nullptr),
+                  "clEnqueueReadBuffer");
+        }
     }
 
     template <class Item>
@@ -76,20 +84,39 @@ class Queue {
     void drain() const noexcept { clFinish(queue_.get()); }
     void finish() const { check(clFinish(queue_.get()), "clFinish"); }
 
-    // `group_size` is a power of two that divides `items`; the kernel's own limit may lower it.
+    // One launch. Unless the kernel's own limit allows `group_size`, it must be a power of two,
+    // and the kernel must not care about its work-groups.
     template <class... Arguments>
-    void launch(const Kernel& kernel, std::size_t items, std::size_t group_size,
+    void launch(const Kernel& kernel, std::size_t groups, std::size_t group_size,
                 const Arguments&... arguments) const {
         cl_uint index = 0;
         (set_argument(kernel, index++, arguments), ...);
-        std::size_t limit = 1;
-        check(clGetKernelWorkGroupInfo(kernel.get(), device_.id(), CL_KERNEL_WORK_GROUP_SIZE,
-                                       sizeof(limit), &limit, nullptr),
-              "clGetKernelWorkGroupInfo");
-        group_size = std::min(group_size, std::bit_floor(limit));
+        const std::size_t items = groups * group_size;
+        if (const std::size_t limit = device_.largest_group(kernel); group_size > limit) {
+            group_size = std::bit_floor(limit);
+        }
         check(clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &items, &group_size, 0,
                                      nullptr, nullptr),
               "clEnqueueNDRangeKernel");
+    }
+
+    // Launches of a kernel whose first argument is its first work-item. Given a checkpoint, this
+    // waits for each but the last and calls it.
+    template <class... Arguments>
+    void cover(const Launches& grid, const Checkpoint& checkpoint, const Kernel& kernel,
+               const Arguments&... arguments) const {
+        if (grid.groups * grid.group_size > CL_UINT_MAX) {
+            throw std::invalid_argument("a device can take 2³² points at once");
+        }
+        for (std::size_t first = 0; first < grid.groups; first += grid.groups_per_launch) {
+            if (first > 0 && checkpoint) {
+                finish();
+                checkpoint();
+            }
+            launch(kernel, std::min(grid.groups_per_launch, grid.groups - first), grid.group_size,
+                   static_cast<cl_uint>(first * grid.group_size), arguments...);
+            flush(); // a watchdog times all that the driver submits together
+        }
     }
 
   private:

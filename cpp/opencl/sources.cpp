@@ -16,11 +16,12 @@ std::string joined(std::initializer_list<std::string_view> paths) {
 }
 
 std::string common_source(const Shape& shape) {
+    const std::string tiles =
+        shape.in_teams ? "IN_TEAMS" : "INTERLEAVE " + std::to_string(shape.interleave);
     return "#define FLOAT64 " + std::to_string(static_cast<int>(shape.float64)) +
-           "\n#define LANES " + std::to_string(shape.lanes) + "\n#define INTERLEAVE " +
-           std::to_string(shape.interleave) + "\n#define GROUPS_AT_ONCE " +
-           std::to_string(shape.groups_at_once) + "\n#define HAS_LAYERS " +
-           std::to_string(static_cast<int>(shape.has_layers)) + "\n" +
+           "\n#define LANES " + std::to_string(shape.lanes) + "\n#define " + tiles +
+           "\n#define GROUPS_AT_ONCE " + std::to_string(shape.groups_at_once) +
+           "\n#define HAS_LAYERS " + std::to_string(static_cast<int>(shape.has_layers)) + "\n" +
            joined({"opencl/prelude.cl", "physics/layout.h", "physics/lanes.h", "physics/vectors.h",
                    "physics/gerstner.h", "physics/grids.h", "physics/layers.h"});
 }
@@ -45,7 +46,8 @@ std::string frame_source(const Shape& shape, realtime::ForceLaw law,
            joined({"physics/body.h", "physics/sums.h", "physics/integrators.h",
                    "physics/own_forces.h", "physics/readback.h", "physics/growth.h",
                    "physics/memory.h", "physics/displaced.h", "physics/body_drag.h"}) +
-           laws.at(law) + joined({"physics/frame.h", "opencl/frames.cl"}) +
+           (shape.in_teams ? joined({"opencl/team.cl"}) : "") + laws.at(law) +
+           joined({"physics/frame.h", "opencl/frames.cl"}) +
            (law == realtime::LAW_CUSTOM ? joined({"opencl/questions.cl"}) : "");
 }
 

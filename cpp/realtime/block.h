@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "model/body.h"
@@ -70,12 +71,16 @@ class Block {
     virtual void advance(const Timing& timing, std::span<double> records,
                          const Checkpoint& checkpoint) = 0;
 
-    // Copy some consecutive fields of every run's buffer, as [run][field].
-    virtual void read(int first, std::span<double> fields) = 0;
-    virtual void write(int first, std::span<const double> fields) = 0;
+    // Copy some consecutive fields of every run's buffer, as [run][field]. Only for a courier, and
+    // so only of a block on the host.
+    virtual void read(int /*first*/, std::span<double> /*fields*/) { throw on_a_device(); }
+    virtual void write(int /*first*/, std::span<const double> /*fields*/) { throw on_a_device(); }
 
     [[nodiscard]] virtual std::size_t run_count() const = 0;
     [[nodiscard]] virtual const Layout& layout() const = 0;
+
+  private:
+    static std::logic_error on_a_device() { return std::logic_error("the block is on a device"); }
 };
 
 // Takes a block's requests to a device and brings the answers back, without waiting for either.

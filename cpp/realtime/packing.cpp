@@ -44,9 +44,24 @@ PackedBlock<Scalar>::PackedBlock(BlockPlan block_plan, const PackedWater<Scalar>
     }
 }
 
+template <class Scalar> void PackedBlock<Scalar>::deal_out(std::size_t most_members) {
+    team = team_for(plan, samples_of(*plan.buoyancy, *water.model), layout, most_members);
+    std::vector<Scalar> dealt;
+    for (const int point : team->points) {
+        const auto from = points.begin() + std::max(point, 0) * POINT_SIZE;
+        dealt.insert(dealt.end(), from, from + POINT_SIZE);
+    }
+    dealt.insert(dealt.end(), points.begin() + layout.point_count * POINT_SIZE, points.end());
+    points = std::move(dealt);
+    cells = team->cells;
+    layout = team->layout;
+    width = team->size;
+    tile_count = plan.runs.size();
+}
+
 template <class Scalar>
 std::size_t PackedBlock<Scalar>::run_at(std::size_t tile, std::size_t lane) const {
-    return std::min(tile * width + lane, plan.runs.size() - 1);
+    return team ? tile : std::min(tile * width + lane, plan.runs.size() - 1);
 }
 
 template <class Scalar> void PackedBlock<Scalar>::pack_runs(std::size_t tile, Scalar* runs) const {
@@ -69,8 +84,8 @@ void PackedBlock<Scalar>::read(const Scalar* runs, int first, std::span<double> 
     const std::size_t count = fields.size() / plan.runs.size();
     for (std::size_t index = 0; index < fields.size(); ++index) {
         const std::size_t run = index / count;
-        fields[index] =
-            runs[run / width * tile_size() + (first + index % count) * width + run % width];
+        fields[index] = runs[run / runs_per_tile() * tile_size() + (first + index % count) * width +
+                             run % runs_per_tile()];
     }
 }
 
@@ -117,10 +132,10 @@ void PackedBlock<Scalar>::unpack_records(const Scalar* packed, Range rows, std::
     const auto field_count = static_cast<std::size_t>(layout.record_size);
     const std::size_t all_rows = records.size() / (field_count * run_count);
     const std::size_t row_size = field_count * width;
-    const std::size_t lanes = std::min(width, run_count - tile * width);
+    const std::size_t lanes = std::min(runs_per_tile(), run_count - tile * runs_per_tile());
     for (std::size_t field = 0; field < field_count; ++field) {
         for (std::size_t lane = 0; lane < lanes; ++lane) {
-            const std::size_t run = tile * width + lane;
+            const std::size_t run = tile * runs_per_tile() + lane;
             const Scalar* from = packed + field * width + lane;
             double* to = &records[(field * run_count + run) * all_rows + rows.first];
             if (field < RECORD_WAVE_WORK) {
@@ -159,38 +174,48 @@ void PackedBlock<Scalar>::sample_on_host(double time, std::size_t tiles, Scalar*
 }
 
 template <class Scalar> void PackedBlock<Scalar>::reply_on_host(Scalar* runs) const {
-    const auto count = static_cast<std::size_t>(layout.question_count);
-    const auto field = [&](std::size_t slot, std::size_t index) -> Scalar& {
-        return runs[slot / width * tile_size() + index * width + slot % width];
+    // A run's questions are sets of one for each point of the whole body.
+    const auto body_points = static_cast<std::size_t>(layout.term_count);
+    const auto own_points = static_cast<std::size_t>(layout.point_count);
+    const std::size_t count = layout.question_count / own_points * body_points;
+    const auto lane_of = [&](std::size_t slot) {
+        return runs + slot / runs_per_tile() * tile_size() + slot % runs_per_tile();
     };
-    const auto fill = [&](auto& numbers, std::size_t slot, std::size_t first) {
+    const auto place_of = [&](std::size_t index) {
+        const std::size_t point = index % body_points;
+        const std::size_t own = index % count / body_points * own_points + point % own_points;
+        return lane_of(index / count) + (layout.questions + own * QUESTION_SIZE) * width +
+               point / own_points;
+    };
+    const auto fill = [&](auto& numbers, const Scalar* from, std::size_t field) {
         for (double& number : numbers) {
-            number = field(slot, first++);
+            number = from[field++ * width];
         }
     };
 
     std::vector<PointQuestion> questions(plan.runs.size() * count);
     for (std::size_t index = 0; index < questions.size(); ++index) {
-        const std::size_t run = index / count;
-        const std::size_t first = layout.questions + index % count * QUESTION_SIZE;
+        const Scalar* state = lane_of(index / count) + RUN_STATE * width;
+        const Scalar* asked = place_of(index);
         PointQuestion& question = questions[index];
-        question.index = static_cast<double>(index % layout.point_count);
-        question.depth = field(run, first + QUESTION_DEPTH);
-        fill(question.velocity, run, first + QUESTION_SLIP);
-        fill(question.angular_velocity, run, std::size_t{RUN_STATE} + STATE_ANGULAR_VELOCITY);
-        fill(question.quaternion, run, std::size_t{RUN_STATE} + STATE_QUATERNION);
-        question.mass = plan.runs[run].body.mass;
+        question.index = static_cast<double>(index % body_points);
+        question.depth = asked[QUESTION_DEPTH * width];
+        fill(question.velocity, asked, QUESTION_SLIP);
+        fill(question.angular_velocity, state, STATE_ANGULAR_VELOCITY);
+        fill(question.quaternion, state, STATE_QUATERNION);
+        question.mass = plan.runs[index / count].body.mass;
     }
     std::vector<PointReply> replies(questions.size());
     point_law->reply(questions, *water.model, plan.task == TASK_TRAJECTORY, replies);
 
-    for (std::size_t index = 0; index < tile_count * width * count; ++index) {
-        const std::size_t slot = index / count;
-        const PointReply& reply = replies[run_at(0, slot) * count + index % count];
-        std::size_t to = layout.questions + index % count * QUESTION_SIZE + REPLY_LIFT;
+    for (std::size_t index = 0; index < tile_count * runs_per_tile() * count; ++index) {
+        const std::size_t run = std::min(index / count, plan.runs.size() - 1);
+        const PointReply& reply = replies[run * count + index % count];
+        Scalar* asked = place_of(index);
+        std::size_t field = REPLY_LIFT;
         for (const double number :
              {reply.lift, reply.drag[0], reply.drag[1], reply.drag[2], reply.potential}) {
-            field(slot, to++) = static_cast<Scalar>(number);
+            asked[field++ * width] = static_cast<Scalar>(number);
         }
     }
 }

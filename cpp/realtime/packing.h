@@ -3,11 +3,13 @@
 // Turns a block's plan into the buffers of physics/layout.h, for the CPU and for OpenCL.
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "realtime/block.h"
 #include "realtime/packed_water.h"
+#include "realtime/team.h"
 
 namespace buoylab::realtime {
 
@@ -23,11 +25,14 @@ template <class Scalar> class PackedBlock {
     // The water must outlive it.
     PackedBlock(BlockPlan plan, const PackedWater<Scalar>& water, std::size_t width);
 
+    // Makes each tile one run, and its lanes the members of that run's team.
+    void deal_out(std::size_t most_members);
+
     void pack_runs(std::size_t tile, Scalar* runs) const;
     [[nodiscard]] std::vector<Scalar> pack_steps(const Timing& timing, Range rows) const;
     void pack_cues(const Timing& timing, Range rows, std::size_t tile, Scalar* cues) const;
 
-    // As Block's, on the buffer of all tiles.
+    // As Block's, on the buffer of all tiles. Of a team, only for the fields that all members have.
     void read(const Scalar* runs, int first, std::span<double> fields) const;
     void write(Scalar* runs, int first, std::span<const double> fields) const;
 
@@ -55,8 +60,10 @@ template <class Scalar> class PackedBlock {
     Layout layout{};
     std::vector<Scalar> points;
     std::vector<int> cells;
+    std::optional<Team> team;
 
   private:
+    [[nodiscard]] std::size_t runs_per_tile() const { return team ? 1 : width; }
     [[nodiscard]] std::size_t run_at(std::size_t tile, std::size_t lane) const;
 
     Triple middle_{}; // m: points are stored from here, so float32 suits a mesh far from its origin

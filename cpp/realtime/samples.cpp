@@ -29,6 +29,7 @@ Samples solid(ForceLaw law, std::span<const Triple> points, const auto& cells) {
 Samples elements(ForceLaw law, std::span<const Triple> points, bool has_slopes = false) {
     Samples samples = wrenches(law, points);
     samples.has_slopes = has_slopes;
+    samples.stores_each_point = true;
     samples.buoyancy_size = (has_slopes ? 3 : 1) * points.size();
     samples.drag_size = 3 * points.size() + 3;
     samples.linear_size = LINEAR_SIZE * points.size() + 1;

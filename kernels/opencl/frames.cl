@@ -1,44 +1,68 @@
-// Entry points of the frame loop. A work-item owns one lane group of runs, and INTERLEAVE
-// neighboring work-items share a tile, so that on a GPU they read neighboring addresses.
+// Entry points of the frame loop. A work-item owns one lane group of runs, or with IN_TEAMS a part
+// of one run. INTERLEAVE neighboring work-items share a tile, so that on a GPU they read
+// neighboring addresses.
 
-// The index of this work-item's first real, in a buffer that has `size` reals for each.
-FUNCTION size_t own_start(int size) {
-    const size_t item = get_global_id(0);
+// The index of a work-item's first real, in a buffer that has `size` reals for each.
+FUNCTION size_t own_start(size_t item, int size) {
     return item / INTERLEAVE * INTERLEAVE * size + item % INTERLEAVE;
 }
 
-__kernel void place(struct Layout layout, GLOBAL const scalar* points, GLOBAL real* runs,
-                    GLOBAL const scalar* step) {
-    const Model model = {layout, {0, 0, 0}, points, 0};
-    GLOBAL real* run = runs + own_start(layout.run_size);
-    place_points(&model, run, load_state(run, RUN_STATE), step[STEP_LEAD]);
+FUNCTION void sample_water(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
+                           int first, int count) {
+    GLOBAL const real* x = &AT(run, model->layout.world_x + first);
+    GLOBAL const real* y = &AT(run, model->layout.world_y + first);
+    GLOBAL real* heights = &AT(run, model->layout.heights + first);
+    if (HAS_LAYERS) {
+        sample_layers(model->layers, step + STEP_PHASES, model->layout.iterations, count, x, y,
+                      heights);
+    } else {
+        sample_heights(model->layers.water, model->layout.wave_count, model->layout.iterations,
+                       step + STEP_PHASES, count, x, y, heights);
+    }
 }
 
 FUNCTION void place_and_sample(const Model* model, GLOBAL real* run, GLOBAL const scalar* step) {
-    GLOBAL const real* x = &AT(run, model->layout.world_x);
-    GLOBAL const real* y = &AT(run, model->layout.world_y);
-    GLOBAL real* heights = &AT(run, model->layout.heights);
     place_points(model, run, load_state(run, RUN_STATE), step[STEP_LEAD]);
-    if (HAS_LAYERS) {
-        sample_layers(model->layers, step + STEP_PHASES, model->layout.iterations,
-                      model->layout.sample_count, x, y, heights);
-    } else {
-        sample_heights(model->layers.water, model->layout.wave_count, model->layout.iterations,
-                       step + STEP_PHASES, model->layout.sample_count, x, y, heights);
-    }
+    sample_water(model, run, step, 0, model->layout.sample_count);
+}
+
+__kernel void place(uint first_item, struct Layout layout, GLOBAL const scalar* points,
+                    GLOBAL real* runs, GLOBAL const scalar* step) {
+    const Model model = {layout, {0, 0, 0}, points, 0};
+    GLOBAL real* run = runs + own_start(item_from(first_item), layout.run_size);
+    place_points(&model, run, load_state(run, RUN_STATE), step[STEP_LEAD]);
+}
+
+// The water stage alone, for bodies whose points would keep one work-item too long. A work-item
+// takes GROUPS_AT_ONCE samples of its place in a tile.
+__kernel void sound(uint first_item, struct Layout layout, GLOBAL const scalar* water,
+                    GLOBAL const int* table, GLOBAL const scalar* texels, GLOBAL real* runs,
+                    GLOBAL const scalar* step) {
+    const Model model = {layout, {water, table, texels}, 0, 0};
+    const size_t item = item_from(first_item);
+    const int batches = (layout.sample_count - 1) / GROUPS_AT_ONCE + 1;
+    const size_t tile = item / INTERLEAVE / batches;
+    const int first = (int)(item / INTERLEAVE % batches) * GROUPS_AT_ONCE;
+    sample_water(&model, runs + own_start(tile * INTERLEAVE + item % INTERLEAVE, layout.run_size),
+                 step, first, min(layout.sample_count - first, GROUPS_AT_ONCE));
 }
 
 // Rows of the timing table, or with `heights_given` the last stage of one whose water is
 // already sampled.
-__kernel void advance(struct Layout layout, GLOBAL const scalar* water, GLOBAL const int* table,
-                      GLOBAL const scalar* texels, GLOBAL const scalar* points,
-                      GLOBAL const int* cells, GLOBAL real* runs, GLOBAL const scalar* steps,
-                      GLOBAL const real* cues, GLOBAL real* records, int row_count,
-                      int heights_given) {
-    const Model model = {layout, {water, table, texels}, points, cells};
-    GLOBAL real* run = runs + own_start(layout.run_size);
-    cues += own_start(row_count * layout.cue_size);
-    records += own_start(row_count * layout.record_size);
+__kernel void advance(uint first_item, struct Layout layout, GLOBAL const scalar* water,
+                      GLOBAL const int* table, GLOBAL const scalar* texels,
+                      GLOBAL const scalar* points, GLOBAL const int* cells, GLOBAL real* runs,
+                      GLOBAL const scalar* steps, GLOBAL const real* cues, GLOBAL real* records,
+                      int row_count, int heights_given) {
+    Model model = {layout, {water, table, texels}, points, cells};
+#ifdef IN_TEAMS
+    __local real room[TEAM_ROOM];
+    join_team(&model, room);
+#endif
+    const size_t item = item_from(first_item);
+    GLOBAL real* run = runs + own_start(item, layout.run_size);
+    cues += own_start(item, row_count * layout.cue_size);
+    records += own_start(item, row_count * layout.record_size);
     for (int index = 0; index < row_count; ++index) {
         GLOBAL const scalar* timing = steps + index * (STEP_PHASES + layout.timing_size);
         if (!heights_given) {

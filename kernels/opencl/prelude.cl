@@ -1,5 +1,5 @@
-// Defines for OpenCL C what physics/lanes.h asks for. The host sets FLOAT64, LANES, INTERLEAVE,
-// GROUPS_AT_ONCE, HAS_LAYERS and HAS_EXTRAS.
+// Defines for OpenCL C what physics/lanes.h asks for. The host sets FLOAT64, LANES,
+// GROUPS_AT_ONCE, HAS_LAYERS, HAS_EXTRAS, and either INTERLEAVE or IN_TEAMS.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -56,3 +56,20 @@ FUNCTION real gather(GLOBAL const scalar* from, real places) {
 FUNCTION real fused(real a, real b, real c) { return fma(a, b, c); }
 FUNCTION real splat(scalar value) { return (real)(value); }
 FUNCTION real square_root(real value) { return sqrt(value); }
+
+// With IN_TEAMS a tile is one work-group and one body, and a real is one number.
+#ifdef IN_TEAMS
+#define TEAM_SIZE ((int)get_local_size(0))
+#define MEMBER ((int)get_local_id(0))
+#define OWN(index) ((index) * TEAM_SIZE + MEMBER)
+#define INTERLEAVE TEAM_SIZE
+typedef struct {
+    __local real* room;
+    int first_slice; // of this member
+    int slice_count; // of the body
+} Team;
+#endif
+
+// The host may cut a grid into several launches, and says where each starts. OpenCL's own offset
+// would make PoCL compile each kernel twice.
+FUNCTION size_t item_from(uint first_item) { return first_item + get_global_id(0); }

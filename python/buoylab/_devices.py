@@ -5,11 +5,15 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _checks, _core
+
+if TYPE_CHECKING:
+    from ._opencl import DeviceInfo
 
 PRECISIONS = ("float32", "float64")
 
@@ -29,7 +33,11 @@ class Device:
     kind: str  # "gpu", "cpu" or "accelerator"
     has_float64: bool
     _index: int = field(repr=False)
-    _shaped_for_gpu: bool = field(default=False, repr=False)  # tests a GPU's layout on a CPU
+    # With these, tests reach on any device and with small bodies what a GPU does with large ones.
+    _shaped_for_gpu: bool = field(default=False, repr=False)
+    _lanes: int | None = field(default=None, repr=False)
+    _launch_work: int | None = field(default=None, repr=False)
+    _smallest_team: int | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -74,11 +82,27 @@ def _ask_drivers() -> tuple[tuple[Device, ...], str]:
             f"OpenCL's loader is missing ({error}). Install it (on Debian and Ubuntu: apt install "
             f"ocl-icd-libopencl1) and {_DRIVER_ADVICE}"
         )
-    found = tuple(
-        Device(info.name, info.platform, info.kind, info.has_float64, index)
-        for index, info in enumerate(opencl.list_devices())
-    )
-    return found, f"Install {_DRIVER_ADVICE}"
+    return _usable(opencl.list_devices())
+
+
+def _usable(listed: list[DeviceInfo]) -> tuple[tuple[Device, ...], str]:
+    found, reasons = [], ""
+    for index, info in enumerate(listed):
+        if shortcoming := _shortcoming(info):
+            reasons += f"{info.name} cannot be used, since {shortcoming}. "
+        else:
+            found.append(Device(info.name, info.platform, info.kind, info.has_float64, index))
+    return tuple(found), f"{reasons}Install {_DRIVER_ADVICE}"
+
+
+def _shortcoming(info: DeviceInfo) -> str | None:
+    if re.match(r"OpenCL C 1\.[01]\b", info.language):
+        return f"it has {info.language}, and the kernels need 1.2"
+    if not info.has_ieee_floats:  # as the embedded profile allows; our sine would be wrong
+        return "its floats do not round to nearest, or have no infinity and NaN"
+    if not info.has_our_byte_order:
+        return "its byte order is not this computer's"
+    return None
 
 
 def devices() -> list[Device]:
@@ -126,4 +150,10 @@ def open_backend(backend: Backend, precision: str) -> _core.Backend:
         raise DeviceError(f'{device.name} has no float64; use precision="float32"')
     from . import _opencl
 
-    return _opencl.device_backend(device._index, device._shaped_for_gpu)
+    return _opencl.device_backend(
+        device._index,
+        device._shaped_for_gpu,
+        device._lanes,
+        device._launch_work,
+        device._smallest_team,
+    )

@@ -1,0 +1,52 @@
+#include "opencl/work.h"
+
+#include <bit>
+
+namespace buoylab::opencl {
+namespace {
+
+using namespace realtime;
+
+constexpr std::size_t usual_newton_steps = 12; // four are typical; only a cusp takes far more
+constexpr std::size_t flow_work = 600;         // of the current at one point
+
+// Of one cell or point, each time that the forces are taken.
+std::size_t term_work(ForceLaw law, std::size_t flows) {
+    switch (law) {
+    case LAW_TRIANGLES:
+        return 3000 + 2 * flows * flow_work;
+    case LAW_TETRAHEDRA:
+        return 1000;
+    case LAW_HULL:
+    case LAW_PLANE:
+        return 500;
+    default:
+        return 500 + flows * flow_work;
+    }
+}
+
+} // namespace
+
+std::size_t point_work(std::size_t water_cost, int iterations) {
+    // A Newton step takes a sine, a cosine and the slopes.
+    const std::size_t passes = iterations == TO_TOLERANCE ? 2 * usual_newton_steps : iterations;
+    return (passes + 2) * (100 + 3 * water_cost);
+}
+
+std::size_t body_work(const Layout& layout, ForceLaw law, std::size_t flows) {
+    const auto count = [](int value) { return static_cast<std::size_t>(value); };
+    std::size_t passes = layout.readback == READBACK_NONE ? 2 : 3; // fresh, calm and late
+    if (layout.remedy == REMEDY_LINEARIZE) {
+        passes += LINEAR_VARIABLES + 1;
+    }
+    const std::size_t terms = count(layout.cell_count > 0 ? layout.cell_count : layout.point_count);
+    const std::size_t slices = count(layout.term_count / layout.slice_size) + 1;
+    return 20 * count(layout.run_size) + passes * (1500 + terms * term_work(law, flows) +
+                                                   100 * count(layout.point_count) + 50 * slices);
+}
+
+std::size_t strip_work(std::size_t resolution) {
+    return resolution * (300 + 50 * static_cast<std::size_t>(std::bit_width(resolution)));
+}
+
+} // namespace buoylab::opencl
