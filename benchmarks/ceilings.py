@@ -1,0 +1,121 @@
+"""The three kernels in which the headline sweep spends most, against what one core can do.
+
+An operation is one instruction on a whole lane group: a sum, a product, a fused multiply-add, a
+rounding, a minimum, a division or a root. Loads, stores and repeated work do not count.
+"""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import buoylab as bl
+import numpy as np
+from _boat import CENTERS, boat
+from _works.heights import SEA
+from buoylab import _core, _growth, _threads
+from buoylab._flight import launch_of
+from buoylab._launch import run_blocks
+from buoylab._problem import prepare
+from buoylab._timetable import Timetable
+from timing import against, best_times
+
+VECTORS = {  # bytes, and the compiler's flags
+    "scalar": (4, ["-fno-tree-vectorize"]),
+    "vector128": (16, []),
+    "avx2": (32, ["-mavx2"]),
+    "avx512": (64, ["-mavx512f"]),
+}
+ITERATIONS, DELAY, POINTS, RUNS = 4, 2, 1 << 17, 64
+PONTOONS = len(CENTERS)
+
+# Counted by hand in kernels/physics, in float32. A sine takes 6 more in float64.
+SINE = 2 + 9  # the reduction, and the polynomial
+SWAY, RISE = 2 + SINE + 2, 2 + SINE + 1  # a wave's angle, sine and share of the sums
+MATRIX, COMPOSED = 24, 41  # from a quaternion; two quaternions' product, renormalized
+STEP = {
+    "placing": MATRIX + 20 * PONTOONS,
+    "lift and drag": 4 + 31 * PONTOONS,
+    "the late wrench": 6 + 20 * PONTOONS,
+    "acceleration": 5 + 45 + 12 + 45,  # of the center; I ω; ω × I ω; I⁻¹ τ
+    "the step": 21 + 2 * SINE + 18 + COMPOSED,
+}
+LEDGER = {
+    "the fresh wrenches": 20 * PONTOONS,
+    "calm water": 38 * PONTOONS,
+    "energy and work": 6 + 12 + 17 + 22,
+}
+GROWTH = {
+    "float64 sines": 2 * 6,
+    "the deviation's size": COMPOSED + 12 + 33 + 9 + 20,
+    "placing it near rest": 12 + COMPOSED,
+    "rescaling the delay line": 3 * (4 * PONTOONS + 3) * (DELAY + 1),
+}
+
+
+class Kernel(NamedTuple):
+    run: Callable[[], object]
+    groups: float  # lane groups of points, or of body-steps, in a run
+    operations: int  # for each
+
+
+def kernels(vector_bytes: int) -> dict[str, Kernel]:
+    floats, doubles = vector_bytes // 4, max(vector_bytes // 8, 1)
+    x, y = np.random.default_rng(0).uniform(-100, 100, (2, POINTS))
+    scene = boat(10)._replace(water=bl.waves.Calm())
+    [problem] = prepare([scene])
+    loop = bl.FrameLoop(readback="force", delay=DELAY)
+    table = Timetable(loop, scene.duration)
+    flights = launch_of([problem] * RUNS, [loop] * RUNS, table)
+    probe = _growth._probe(problem.floater, problem.rest, "float64")
+    probes = flights._replace(runs=[probe.run] * RUNS)
+    steps, rows = RUNS * len(table.times), [table.recorded]
+    return {
+        "heights on 32 waves, float32": Kernel(
+            lambda: SEA.height(x, y, 1, iterations=ITERATIONS, precision="float32"),
+            POINTS / floats,
+            len(SEA.amplitude) * (ITERATIONS * SWAY + RISE) + 2 * ITERATIONS + 1,
+        ),
+        "a step with its ledger, float32": Kernel(
+            lambda: run_blocks(scene.water, [flights], "float32", "trajectory", rows),
+            steps / floats,
+            sum((STEP | LEDGER).values()),
+        ),
+        "a step of a growth rate, float64": Kernel(
+            lambda: run_blocks(scene.water, [probes], "float64", "growth", rows),
+            steps / doubles,
+            sum((STEP | GROWTH).values()),
+        ),
+    }
+
+
+def main() -> None:
+    widest = _core.instruction_sets()[-1]
+    vector_bytes, flags = VECTORS[widest]
+    work = kernels(vector_bytes)
+    ceiling, times = 0.0, dict.fromkeys(work, np.inf)
+    with tempfile.TemporaryDirectory() as folder, _threads.limited_to(1):
+        program, source = Path(folder) / "ceiling", Path(__file__).with_name("ceiling.cpp")
+        compiler = [os.environ.get("CXX", "c++"), "-std=c++17", "-O3", *flags]
+        subprocess.run(
+            [*compiler, f"-DVECTOR_BYTES={vector_bytes}", source, "-o", program], check=True
+        )
+        for _ in range(10):  # in turns, so that noise falls on all alike
+            ceiling = max(ceiling, float(subprocess.check_output(program)))
+            for name, seconds in best_times({name: work[name].run for name in work}).items():
+                times[name] = min(times[name], seconds)
+
+    print(f"The ceiling of one core, on {widest} lanes: {ceiling / 1e9:.1f} G operations a second")
+    for name, (_, groups, operations) in work.items():
+        each = times[name] / groups
+        share = operations / each / ceiling
+        print(
+            f"  {name:<34}{operations:6,} operations in {each * 1e9:4.0f} ns: "
+            f"{share:.2f} of the ceiling {against(share, least=0.5)}"
+        )
+
+
+if __name__ == "__main__":
+    main()
