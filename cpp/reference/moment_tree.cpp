@@ -5,12 +5,7 @@
 #include <cmath>
 #include <limits>
 
-// A second copy, chosen when the module loads. With contraction off it gives the same bits.
-#if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
-#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
-#else
-#define ALSO_FOR_AVX2
-#endif
+#include "reference/clones.h"
 
 namespace buoylab::reference {
 namespace {

@@ -34,20 +34,24 @@ class BodyPoints {
     template <class Predicate>
     static void sound(std::vector<Corner>& corners, const Motion& motion, const Sea& sea,
                       double time, Predicate matters) {
-        std::vector<std::size_t> asked;
-        std::vector<double> x;
-        std::vector<double> y;
-        for (std::size_t index = 0; index < corners.size() && !sea.is_calm(); ++index) {
+        if (sea.is_calm()) {
+            return;
+        }
+        std::vector<double> places(2 * corners.size());
+        const std::span x = std::span(places).first(corners.size());
+        const std::span y = std::span(places).last(corners.size());
+        std::size_t count = 0;
+        for (std::size_t index = 0; index < corners.size(); ++index) {
             if (matters(index)) {
-                asked.push_back(index);
-                x.push_back(motion.center.x() + corners[index].x());
-                y.push_back(motion.center.y() + corners[index].y());
+                x[count] = motion.center.x() + corners[index].x();
+                y[count++] = motion.center.y() + corners[index].y();
             }
         }
-        const std::vector<double> heights = sea.heights(x, y, time);
-        for (std::size_t place = 0; place < asked.size(); ++place) {
-            Corner& corner = corners[asked[place]];
-            corner.w() = heights[place] - motion.center.z() - corner.z();
+        const std::vector<double> heights = sea.heights(x.first(count), y.first(count), time);
+        for (std::size_t index = 0, place = 0; place < count; ++index) {
+            if (matters(index)) {
+                corners[index].w() = heights[place++] - motion.center.z() - corners[index].z();
+            }
         }
     }
 

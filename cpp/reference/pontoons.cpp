@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -28,6 +29,24 @@ double capped_potential(double r, double depth, double most) {
     return cap_potential(r, reached) + most * (depth - reached);
 }
 
+// Forces and their torques as six plain numbers. Eigen would load pairs of numbers that were just
+// stored one by one, which stalls the processor for half of this law's time.
+class WrenchSum {
+  public:
+    void add(const Vector3d& arm, double x, double y, double z) {
+        sums_[0] += x;
+        sums_[1] += y;
+        sums_[2] += z;
+        sums_[3] += arm.y() * z - arm.z() * y;
+        sums_[4] += arm.z() * x - arm.x() * z;
+        sums_[5] += arm.x() * y - arm.y() * x;
+    }
+    [[nodiscard]] Vector6d total() const { return Vector6d(sums_.data()); }
+
+  private:
+    std::array<double, 6> sums_{};
+};
+
 class PontoonLaw final : public Law {
   public:
     PontoonLaw(const Pontoons& pontoons, const Body& body)
@@ -40,6 +59,9 @@ class PontoonLaw final : public Law {
         const double lift_per_volume = pontoons_.coefficient * water.density * water.gravity;
         const double most = pontoons_.max_force;
         Load load;
+        WrenchSum buoyancy;
+        WrenchSum drag;
+        double wet_count = 0;
         for (std::size_t index = 0; index < centers.size(); ++index) {
             const double depth = centers[index].w();
             const double r = pontoons_.radii[index];
@@ -54,17 +76,22 @@ class PontoonLaw final : public Law {
             const double lift = std::min(lift_per_volume * volume, most);
             const double damped = std::clamp(lift_per_volume * volume - damping, 0.0, most);
             const Vector3d along = direction(motion.center + arm, sea, time);
-            const Vector3d across(slip.x(), slip.y(), 0);
+            const double resistance = drag_rate_ * water.density * volume; // N s/m
+            const double across =
+                resistance + drag_.linear + drag_.quadratic * slip.head<2>().norm();
 
             load.volume += volume;
             load.potential += lift_per_volume * capped_potential(r, depth, most / lift_per_volume);
-            load.buoyancy += force_at(arm, lift * along);
+            buoyancy.add(arm, lift * along.x(), lift * along.y(), lift * along.z());
             load.lift_times_height += lift * arm.z();
-            load.drag +=
-                force_at(arm, (damped - lift) * along - drag_rate_ * water.density * volume * slip -
-                                  (drag_.linear + drag_.quadratic * across.norm()) * across);
-            load.drag.tail<3>() -= drag_.angular * motion.angular_velocity;
+            drag.add(arm, (damped - lift) * along.x() - across * slip.x(),
+                     (damped - lift) * along.y() - across * slip.y(),
+                     (damped - lift) * along.z() - resistance * slip.z());
+            ++wet_count;
         }
+        load.buoyancy = buoyancy.total();
+        load.drag = drag.total();
+        load.drag.tail<3>() -= wet_count * drag_.angular * motion.angular_velocity;
         return load;
     }
 

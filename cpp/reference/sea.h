@@ -5,6 +5,7 @@
 
 #include "model/water.h"
 #include "reference/layers.h"
+#include "reference/wave_sum.h"
 
 namespace buoylab::reference {
 
@@ -26,7 +27,7 @@ class Sea {
 
     [[nodiscard]] const Water& water() const { return water_; }
     [[nodiscard]] bool is_calm() const {
-        return !water_.sampler && terms_.empty() && layers_.empty();
+        return !water_.sampler && waves_.empty() && layers_.empty();
     }
 
     // No crest is higher (m); infinite for a sampler.
@@ -43,21 +44,10 @@ class Sea {
                                               double time) const;
 
   private:
-    struct Term {
-        Vector2d heading;
-        double wavenumber; // rad/m
-        Wave wave;
-    };
-    struct Trial;
-
-    [[nodiscard]] Trial try_label(const Vector2d& point, const Vector2d& shift, double time) const;
-    [[nodiscard]] double height(const Vector2d& point, double time) const;
-
     Water water_;
     Layers layers_;
-    std::vector<Term> terms_;
+    WaveSum waves_;
     double ceiling_;
-    double shortest_scale_; // m, 1/k of the shortest wave
 };
 
 } // namespace buoylab::reference

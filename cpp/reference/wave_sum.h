@@ -1,0 +1,45 @@
+#pragma once
+
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "model/water.h"
+
+namespace buoylab::reference {
+
+// The surface of a sum of Gerstner waves, to rounding.
+class WaveSum {
+  public:
+    // One wave, whose angle at the label a is k · a − frequency t + phase.
+    struct Term {
+        double k_x = 0, k_y = 0;       // rad/m
+        double frequency = 0;          // rad/s
+        double phase = 0;              // rad
+        double amplitude = 0;          // m
+        double sway_x = 0, sway_y = 0; // m, c A d
+        double potential = 0;          // m², c A / k
+    };
+
+    explicit WaveSum(std::span<const Wave> waves);
+
+    [[nodiscard]] bool empty() const { return terms_.empty(); }
+    [[nodiscard]] double highest_rise() const { return highest_rise_; }     // m
+    [[nodiscard]] double shortest_scale() const { return shortest_scale_; } // m, the least 1/k
+
+    // Adds the surface's rise over each point to its height.
+    void add_rises(std::span<const double> x, std::span<const double> y, double time,
+                   std::span<double> heights) const;
+
+  private:
+    void add_some(std::span<const double> x, std::span<const double> y, double time,
+                  std::span<double> heights) const;
+
+    std::vector<Term> terms_;
+    double highest_rise_ = 0;
+    double shortest_scale_ = std::numeric_limits<double>::infinity();
+    double highest_frequency_ = 0; // rad/s
+    double largest_phase_ = 0;     // rad
+};
+
+} // namespace buoylab::reference
