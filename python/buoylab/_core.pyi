@@ -68,6 +68,17 @@ class ExactSolid:
     def contains(self, points: Floats, poll: _Poll) -> NDArray[np.bool_]: ...
     def waterplane(self, position: Floats, quaternion: Floats, level: float) -> Waterplane: ...
 
+class WetCounter:
+    def __init__(self, points: Floats, set_sizes: list[int], ramp: float, poll: _Poll) -> None: ...
+    def count(
+        self,
+        poses: Floats,
+        heights: Callable[[Floats, Floats], Floats],
+        slope: float,
+        noise: float,
+        noise_per_meter: float,
+    ) -> tuple[Floats, Floats]: ...
+
 class Buoyancy:
     @staticmethod
     def tetrahedra(vertices: Floats, cells: Integers) -> Buoyancy: ...

@@ -22,13 +22,13 @@ from .forces._buoyancy import Buoyancy
 from .volume import Exact
 from .volume._exact import exact_solid
 from .volume._method import Method
-from .volume._points import Cloud, Points
+from .volume._points import Points
+from .volume._slopes import variation
 from .waves._water import Machine, Water, checked_iterations
 
 _EXACT = Exact()
 _UPRIGHT = Pose()
 _POINTS_PER_BLOCK = 2_000_000  # over all its poses
-_POINTS_PER_PIECE = 1 << 16  # of a cloud, so that its arrays stay in cache
 
 
 class Question(NamedTuple):
@@ -48,7 +48,7 @@ class Submerged:
     Attributes:
         volume: m³.
         centroid: where the force acts, in the world (m); NaN when nothing is wet.
-        heights: how many water heights it took.
+        heights: how many water heights the method asks for.
         error_bound: of `Exact` (m³).
         standard_error: of a random method (m³).
         interval: of a random method: low and high, at 95% (m³).
@@ -110,17 +110,21 @@ def submerged(
     return Submerged(**fields, _question=question)
 
 
+def _rows_of(poses: Sequence[Pose]) -> Floats:
+    """Position and quaternion."""
+    parts = [part for pose in poses for part in (pose.position, pose.quaternion)]
+    return np.concatenate(parts).reshape(-1, 7)
+
+
 def _exactly(question: Question, tolerance: float) -> dict[str, Any]:
     if (question.machine, question.iterations) != (("cpu", "float64"), None):
         raise ValueError(
             "Exact takes no backend, precision or iterations; those are for estimators"
         )
-    parts = [part for pose in question.poses for part in (pose.position, pose.quaternion)]
-    rows = np.concatenate(parts).reshape(-1, 7)
     found = exact_solid(question.shape).immerse(
-        question.water._native(), rows, question.time, tolerance, _threads.poll
+        question.water._native(), _rows_of(question.poses), question.time, tolerance, _threads.poll
     )
-    worst = found[:, 4].max() / question.shape.volume
+    worst = max(found[:, 4].tolist()) / question.shape.volume
     if worst > 1.1 * tolerance:
         _checks.warn(
             f"Exact reached an error bound of {worst:.2g} of the volume, and not {tolerance:g}: "
@@ -134,43 +138,35 @@ def _exactly(question: Question, tolerance: float) -> dict[str, Any]:
     }
 
 
-def fill_points(question: Question, cloud: Cloud, pose: Pose) -> Floats:
-    """How full each point is, from 0 to 1."""
-    turn = _rotation.matrix(pose.quaternion)
-    filled = np.empty(len(cloud.points))
-    for first in range(0, len(filled), _POINTS_PER_PIECE):
-        piece = slice(first, first + _POINTS_PER_PIECE)
-        x, y, z = turn @ cloud.points[piece].T + pose.position[:, None]
-        heights = question.water.height(
-            x, y, question.time, iterations=question.iterations, **question.machine._asdict()
-        )
-        if cloud.action == "all or nothing" or cloud.radius == 0:
-            filled[piece] = heights > z - cloud.radius
-        else:
-            filled[piece] = np.clip((heights - z) / (2 * cloud.radius) + 0.5, 0, 1)
-    return filled
-
-
 def _by_points(question: Question, method: Points) -> dict[str, Any]:
-    shape = question.shape
-    cloud = method._cloud(shape)
-    volumes, centroids, spreads = [], [], []
-    for pose in question.poses:
-        filled = fill_points(question, cloud, pose)
-        count = filled.max() if cloud.action == "all or nothing" else filled.sum()
-        center = shape.centroid
-        if cloud.action == "wet" or count == 0:
-            center = filled @ cloud.points / (count or np.nan)
-        volumes.append(count * cloud.volume)
-        centroids.append(pose._to_world(center))
-        spreads.append(method._spread(filled))
+    shape, water, iterations = question.shape, question.water, question.iterations
+    cloud, rows = method._cloud(shape), _rows_of(question.poses)
+    is_all_or_nothing = cloud.action == "all or nothing"
+
+    def heights(x: Floats, y: Floats) -> Floats:
+        _threads.poll()
+        found = water.height(
+            x, y, question.time, iterations=iterations, **question.machine._asdict()
+        )
+        return found + cloud.radius if is_all_or_nothing else found
+
+    wet, moments = method._counter(shape).count(
+        rows, heights, *variation(water, iterations, question.machine.precision)
+    )
+    counts = np.minimum(wet.sum(axis=1), 1 if is_all_or_nothing else np.inf)
+    wet_counts = np.where(counts > 0, counts, np.nan)
+    if cloud.action == "wet":
+        centers = moments.T / wet_counts
+    else:
+        centers = np.outer(shape.centroid, np.sign(wet_counts))
     fields = {
-        "volume": np.array(volumes),
-        "centroid": np.array(centroids),
-        "heights": np.full(len(volumes), len(cloud.points)),
+        "volume": counts * cloud.volume,
+        "centroid": rows[:, :3] + _rotation.rotate(rows[:, 3:].T, centers).T,
+        "heights": np.full(len(rows), len(cloud.points)),
     }
-    if spreads[0] is not None:
-        in_volume = shape.volume * np.array(spreads)
+    spread = method._spread(wet, method._set_sizes(len(cloud.points)))
+    if spread is not None:
+        in_volume = shape.volume * np.column_stack(spread)
         fields |= {"standard_error": in_volume[:, 0], "interval": in_volume[:, 1:]}
     return fields
 

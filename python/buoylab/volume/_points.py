@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _checks, _core
+from .. import _checks, _core, _threads
 from .._checks import Floats
 from .._shapes import Shape
 from . import _sampling, _statistics
@@ -33,9 +33,16 @@ class Points(Method):
     @abstractmethod
     def _scatter(self, shape: Shape) -> Cloud: ...
 
-    def _spread(self, filled: Floats) -> Spread | None:
-        """The statistics of the wet share, from how full each point is."""
+    def _set_sizes(self, count: int) -> list[int]:
+        """Of the runs of points that are counted apart."""
+        return [count]
+
+    def _spread(self, wet: Floats, sizes: list[int]) -> Spread | None:
+        """The statistics of the wet share, from how many points are wet, as [pose, set]."""
         return None
+
+    def _counter(self, shape: Shape) -> _core.WetCounter:
+        return _counter_of(self, shape)
 
     def _cloud(self, shape: Shape) -> Cloud:
         return _cloud_of(self, shape)
@@ -54,6 +61,13 @@ class Points(Method):
 @lru_cache(maxsize=4)
 def _cloud_of(method: Points, shape: Shape) -> Cloud:
     return method._scatter(shape)
+
+
+@lru_cache(maxsize=4)
+def _counter_of(method: Points, shape: Shape) -> _core.WetCounter:
+    points, _, radius, action = method._cloud(shape)
+    ramp = 0 if action == "all or nothing" else radius
+    return _core.WetCounter(points, method._set_sizes(len(points)), ramp, _threads.poll)
 
 
 def _sampled(samples: int, seed: int, least: int = 1) -> dict[str, int]:
@@ -79,8 +93,8 @@ class MonteCarlo(Points):
         points = _sampling.inside(shape, self.samples, _sampling.random_stream(self.seed))
         return Cloud(points, shape.volume / self.samples)
 
-    def _spread(self, filled: Floats) -> Spread:
-        return _statistics.of_independent_points(filled)
+    def _spread(self, wet: Floats, sizes: list[int]) -> Spread:
+        return _statistics.of_independent_points(wet, sizes)
 
 
 class Sobol(Points):
@@ -100,14 +114,17 @@ class Sobol(Points):
         sets = _checks.whole("scrambles", scrambles, 2, 1000)
         self._define({**_sampled(samples, seed, sets), "scrambles": sets})
 
+    def _set_sizes(self, count: int) -> list[int]:
+        return [len(range(first, count, self.scrambles)) for first in range(self.scrambles)]
+
     def _scatter(self, shape: Shape) -> Cloud:
-        sizes = map(len, np.array_split(range(self.samples), self.scrambles))
+        sizes = self._set_sizes(self.samples)
         streams = _sampling.sobol_streams(self.seed, self.scrambles)
         sets = [_sampling.inside(shape, *pair) for pair in zip(sizes, streams, strict=True)]
         return Cloud(np.concatenate(sets), shape.volume / self.samples)
 
-    def _spread(self, filled: Floats) -> Spread:
-        return _statistics.of_independent_sets(np.array_split(filled, self.scrambles))
+    def _spread(self, wet: Floats, sizes: list[int]) -> Spread:
+        return _statistics.of_independent_sets(wet, sizes)
 
 
 class BoxPoints(Points):
@@ -132,8 +149,8 @@ class BoxPoints(Points):
         points = _sampling.in_bounds(shape, _sampling.random_stream(self.seed)(self.samples))
         return Cloud(points, shape.volume / self.samples, action=self.force_at)
 
-    def _spread(self, filled: Floats) -> Spread:
-        return _statistics.of_independent_points(filled)
+    def _spread(self, wet: Floats, sizes: list[int]) -> Spread:
+        return _statistics.of_independent_points(wet, sizes)
 
 
 class Voxels(Points):

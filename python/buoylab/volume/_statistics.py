@@ -1,4 +1,7 @@
-"""How far a sampled wet share may be from the true one."""
+"""How far a sampled wet share may be from the true one.
+
+Each function takes how many points of each set are wet, as [pose, set], and the sets' sizes.
+"""
 
 from __future__ import annotations
 
@@ -15,31 +18,33 @@ _UPPER_QUANTILE = 0.975  # of a 95% interval
 
 
 class Spread(NamedTuple):
-    """As shares of the whole volume."""
+    """For each pose, as shares of the whole volume."""
 
-    standard_error: float
-    low: float
-    high: float
+    standard_error: Floats
+    low: Floats
+    high: Floats
 
 
-def of_independent_points(filled: Floats) -> Spread:
+def of_independent_points(wet: Floats, sizes: Sequence[int]) -> Spread:
     """Wilson's interval, which stays honest when few points, or none, are wet."""
-    count, share = len(filled), float(filled.mean())
+    count = sum(sizes)
+    share = wet.sum(axis=1) / count
     pull = NormalDist().inv_cdf(_UPPER_QUANTILE) ** 2 / count
     middle = (share + pull / 2) / (1 + pull)
-    half_width = math.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
-    low, high = min(middle - half_width, share), max(middle + half_width, share)
-    return Spread(math.sqrt(share * (1 - share) / count), max(low, 0), min(high, 1))
+    half_width = np.sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
+    low, high = np.minimum(middle - half_width, share), np.maximum(middle + half_width, share)
+    return Spread(np.sqrt(share * (1 - share) / count), np.maximum(low, 0), np.minimum(high, 1))
 
 
-def of_independent_sets(sets: Sequence[Floats]) -> Spread:
+def of_independent_sets(wet: Floats, sizes: Sequence[int]) -> Spread:
     from scipy.special import stdtrit
 
-    shares = np.array([filled.mean() for filled in sets])
-    count = sum(map(len, sets))
-    share = sum(float(filled.sum()) for filled in sets) / count
-    standard_error = float(shares.std(ddof=1)) / math.sqrt(len(sets))
-    half_width = float(stdtrit(len(sets) - 1, _UPPER_QUANTILE)) * standard_error
-    if np.ptp(shares) == 0:
-        half_width = 3 / count  # all sets count alike: the rule of three for an unseen event
-    return Spread(standard_error, max(share - half_width, 0), min(share + half_width, 1))
+    count, shares = sum(sizes), wet / np.array(sizes)
+    share = wet.sum(axis=1) / count
+    standard_error = shares.std(axis=1, ddof=1) / math.sqrt(len(sizes))
+    half_width = stdtrit(len(sizes) - 1, _UPPER_QUANTILE) * standard_error
+    # Where all sets count alike: the rule of three for an unseen event.
+    half_width[np.ptp(shares, axis=1) == 0] = 3 / count
+    return Spread(
+        standard_error, np.maximum(share - half_width, 0), np.minimum(share + half_width, 1)
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ class WaveSum(Water):
         return (Layer(self._rows()),)
 
     def _native(self, machine: Machine | None = None) -> _core.Water:
-        return _core.Water(self.level, self.density, self.gravity, self._rows(), None)
+        return _native_waves(self)
 
     def _answer(self, query: Query) -> Floats:
         return self._ask_kernels(query)
@@ -65,6 +66,11 @@ class WaveSum(Water):
 
     def _longest_chord(self) -> float:
         return longest_chord(self.amplitude, self.wavelength)
+
+
+@lru_cache(maxsize=8)
+def _native_waves(waves: WaveSum) -> _core.Water:
+    return _core.Water(waves.level, waves.density, waves.gravity, waves._rows(), None)
 
 
 def _one_for_each_wave(given: dict[str, Floats]) -> dict[str, Floats]:
