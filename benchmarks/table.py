@@ -12,40 +12,12 @@ import sys
 import time
 
 import _machine
-from _contest import Contest, Score, scores
+from _contest import scores
+from _report import HEADING, report
 from _works import WORKS
 from buoylab import _threads
 
 SECONDS = 6  # of timing, for each piece of work
-
-
-def line(name: str, speed: str, ratio: str, difference: str) -> str:
-    return f"{name:<52}{speed:>26}{ratio:>16}  {difference}".rstrip()
-
-
-def figure(number: float) -> str:
-    """To three digits."""
-    rounded = float(f"{number:.3g}")
-    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:#.3g}"
-
-
-def report(contest: Contest, found: dict[str, Score]) -> bool:
-    """Prints its lines, and returns whether all answers agree."""
-    fastest = max((found[peer.name].speed for peer in contest.peers), default=None)
-    print(f"\n{contest.title}")
-    agree = True
-    for index, (name, (speed, difference)) in enumerate(found.items()):
-        verdict = f"{difference:.1e} {contest.answer_unit}"
-        if index == 0:
-            verdict = f"(allowed: {contest.tolerance:.0e} {contest.answer_unit})"
-        if not difference <= contest.tolerance:
-            agree, verdict = False, f"{verdict}  DISAGREES"
-        ratio = figure(speed / fastest) if fastest else ""
-        print(line(f"  {name}", f"{figure(speed)} {contest.unit:<11}", ratio, verdict))
-    if contest.note:
-        print(f"  {contest.note}")
-    sys.stdout.flush()
-    return agree
 
 
 def main() -> int:
@@ -63,7 +35,7 @@ def main() -> int:
     print(*_machine.description(), sep="\n")
     kind = "CPU time" if arguments.cpu_time else "wall time"
     print(f"One thread each; the best {kind} of rounds in which the rivals take turns.\n")
-    print(line("", "a second" + " " * 12, "× fastest peer", "difference from the first"))
+    print(HEADING)
     agree = True
     with _threads.limited_to(1):
         for name in arguments.works or WORKS:

@@ -1,3 +1,11 @@
 """The table's pieces of work. Each module's `contests` sets buoylab beside its peers."""
 
-WORKS = ("heights", "fft_frames", "frame_loops")
+WORKS = (
+    "heights",
+    "fft_frames",
+    "plane_volumes",
+    "monte_carlo",
+    "frame_loops",
+    "reference",
+    "jolt",
+)
