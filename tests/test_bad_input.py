@@ -26,7 +26,7 @@ def function_height(function):
 CASES = {
     "width must be above 0": lambda: bl.Box(1, 0, 1),
     "radius must be a finite": lambda: bl.Sphere(NAN),
-    "no finite volume": lambda: bl.Sphere(1e200),
+    "radius must be at most": lambda: bl.Sphere(1e200),
     "mass must be above 0": lambda: bl.Body(BOX, mass=-5),
     "mass must be a number": lambda: bl.Body(BOX, mass="5"),
     "exactly one of mass": lambda: bl.Body(BOX, mass=5, density=3),

@@ -19,6 +19,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int32]
 
+# No physical quantity lies beyond these. Within them float32 holds a number, and float64 a product
+# of ten, so what is derived from arguments does not overflow. A smaller number counts as 0.
+SMALLEST, LARGEST = 1e-30, 1e30
+
+_LONGEST_WORD = 200  # characters; matching takes the square of the length
+
 
 class BuoylabWarning(UserWarning):
     """The result is computed as asked, but may not mean what you expect."""
@@ -35,7 +41,7 @@ def warn(message: str) -> None:
     warnings.warn(message, BuoylabWarning, stacklevel=level)
 
 
-def number(name: str, value: Any) -> float:
+def finite(name: str, value: Any) -> float:
     if getattr(value, "shape", None) == ():
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
@@ -45,11 +51,24 @@ def number(name: str, value: Any) -> float:
     return float(value)
 
 
+def number(name: str, value: Any) -> float:
+    result = finite(name, value)
+    if abs(result) > LARGEST:
+        raise ValueError(f"{name} must be at most {LARGEST:g} in size, not {result:g}")
+    return result if abs(result) >= SMALLEST else 0 * result
+
+
 def positive(name: str, value: Any) -> float:
-    result = number(name, value)
+    result = finite(name, value)
     if result <= 0:
         raise ValueError(f"{name} must be above 0, not {result:g}")
-    return result
+    if result < SMALLEST:
+        raise ValueError(f"{name} must be at least {SMALLEST:g}, not {result:g}")
+    return number(name, result)
+
+
+def is_infinity(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and value == math.inf
 
 
 def non_negative(name: str, value: Any) -> float:
@@ -60,7 +79,7 @@ def non_negative(name: str, value: Any) -> float:
 
 
 def whole(name: str, value: Any, lowest: int, highest: float = math.inf) -> int:
-    result = number(name, value)
+    result = finite(name, value)
     if not result.is_integer() or not lowest <= result <= highest:
         span = f"{lowest} or more" if math.isinf(highest) else f"from {lowest} to {highest:,}"
         raise ValueError(f"{name} must be a whole number, {span}, not {result:g}")
@@ -74,9 +93,19 @@ def flag(name: str, value: Any) -> bool:
 
 
 def array(
-    name: str, value: Any, shape: tuple[int | None, ...] | None = None, *, copy: bool = True
+    name: str,
+    value: Any,
+    shape: tuple[int | None, ...] | None = None,
+    *,
+    copy: bool = True,
+    largest: float | None = LARGEST,
 ) -> Floats:
-    """A finite float64 array. In `shape`, None stands for any length."""
+    """A finite float64 array. In `shape`, None stands for any length.
+
+    With no `largest`, numbers of any size are kept as they are.
+    """
+    if type(value).__name__ == "MaskedArray" and value.mask.any():  # np.ma is slow to import
+        raise ValueError(f"{name} has masked entries; fill them or leave them out")
     try:
         given = np.asarray(value)
     except (TypeError, ValueError):
@@ -89,13 +118,36 @@ def array(
     ):
         wanted = "×".join("n" if length is None else str(length) for length in shape)
         raise ValueError(f"{name} must be {wanted} numbers, but its shape is {given.shape}")
-    if not np.isfinite(given).all():
-        raise ValueError(f"{name} must be finite, but holds NaN or infinity")
-    return given.astype(np.float64, order="C", copy=copy)
+    for end in (float(given.min(initial=0)), float(given.max(initial=0))):
+        if not math.isfinite(end):
+            raise ValueError(f"{name} must be finite, but holds NaN or infinity")
+        if largest and abs(end) > largest:
+            raise ValueError(f"{name} must be at most {largest:g} in size, but holds {end:g}")
+    result = given.astype(np.float64, order="C", copy=copy)
+    if copy and largest:
+        result[np.abs(result) < SMALLEST] *= 0
+    return result
+
+
+def complex_array(
+    name: str, value: Any, shape: tuple[int | None, ...] | None = None
+) -> NDArray[np.complex128]:
+    try:
+        real, imaginary = np.real(value), np.imag(value)
+    except (TypeError, ValueError):
+        real = imaginary = value
+    return array(name, real, shape) + 1j * array(name, imaginary, shape)
+
+
+def several(name: str, value: Any, example: str) -> list[Any]:
+    is_one = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
+    if is_one or not isinstance(value, Iterable):
+        raise ValueError(f"{name} must be a list, such as {example}, not {reprlib.repr(value)}")
+    return list(value)
 
 
 def suggestion(word: object, options: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(str(word), list(options), n=1)
+    nearest = difflib.get_close_matches(str(word)[:_LONGEST_WORD], list(options), n=1)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""
 
 

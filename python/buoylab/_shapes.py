@@ -53,8 +53,6 @@ class Shape(Value, ABC):
         inertia: Floats,  # m⁵, the diagonal at unit density
         **derived: Any,
     ) -> None:
-        if not (volume > 0 and np.isfinite([volume, *inertia]).all()):
-            raise ValueError(f"a {type(self).__name__} of {arguments} has no finite volume above 0")
         self._define(
             arguments,
             volume=volume,

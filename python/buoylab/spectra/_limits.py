@@ -34,7 +34,7 @@ def ranged(name: str, value: Any) -> float:
 
 
 def depth_or_deep(depth: Any) -> float | None:
-    is_deep = depth is None or (isinstance(depth, float) and depth == np.inf)
+    is_deep = depth is None or _checks.is_infinity(depth)
     return None if is_deep else ranged("depth", depth)
 
 

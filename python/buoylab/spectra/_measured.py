@@ -205,7 +205,7 @@ def _checked_energy(energy: ArrayLike, shape: tuple[int, ...]) -> Floats:
         raise ValueError(f"energy can have at most {MOST_VALUES:,} values, not {np.prod(shape):,}")
     if np.ma.is_masked(energy):
         raise ValueError("energy has masked values; fill them in, or leave those bands out")
-    values = _checks.array("energy", energy, shape)
+    values = _checks.array("energy", energy, shape, largest=None)
     faults = {
         "negative, which a variance density cannot be": values < 0,
         "a missing-value mark": np.isin(values, MISSING_MARKS) | (values > _LARGEST_ENERGY),

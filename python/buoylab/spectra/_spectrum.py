@@ -118,7 +118,7 @@ class Spectrum(Value, ABC):
 
 
 def _omega(frequency: ArrayLike, units: str) -> Floats:
-    given = _checks.array("frequency", frequency)
+    given = _checks.array("frequency", frequency, largest=None)
     _checks.non_negative("frequency", given.min(initial=0))
     return np.asarray(radians_per(units) * np.clip(given, *_OMEGA_RANGE))
 
