@@ -14,14 +14,15 @@ def frame_rate(times: Floats) -> float:
     """The roundest rate that the times allow. Frames that were not logged still count."""
     steps = np.diff(times)
     typical = np.median(steps)
-    typical = steps[np.abs(steps - typical) <= typical / 2].mean() if len(steps) > 2 else typical
+    usual = steps[np.abs(steps - typical) <= typical / 2]
+    typical = usual.mean() if len(steps) > 2 and len(usual) else typical
     counts = steps / typical
     is_regular = np.abs(counts - counts.round()).max() < _COARSEST_STEP
     span = times[-1] - times[0]
     rate = float((counts.round().sum() if is_regular else len(steps)) / span)
     doubt = rate * (_resolution(times) + 2 * _FLOAT32 * times[-1]) / span
     doubt = min(max(doubt, 1e-4 * rate), 0.01 * rate)  # a clock that adds up dt in float32 drifts
-    return next(round(rate, n) for n in range(18) if abs(round(rate, n) - rate) <= doubt)
+    return next((round(rate, n) for n in range(18) if abs(round(rate, n) - rate) <= doubt), rate)
 
 
 def on_frames(times: Floats) -> Floats:

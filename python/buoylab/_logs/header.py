@@ -6,6 +6,7 @@ import csv
 import itertools
 import numbers
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class Header(NamedTuple):
 
 def cells_of(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = re.sub(r" +(?![ (\[])", "\t", line.strip())  # "time (s)" is one name
+        line = re.sub(r"(?<! ) +(?![ (\[])", "\t", line.strip())  # "time (s)" is one name
         separator = "\t"
     if '"' not in line:
         return [cell.strip() for cell in line.split(separator)]
@@ -75,11 +76,15 @@ def find_header(lines: Sequence[str], engine: str | None, chosen: Columns) -> He
     wanted = {_folded(name) for name in chosen.values() if isinstance(name, str)}
     most, at, separator = 1, None, ""
     for number, line in enumerate(lines):
-        if numeric and most > 3 and _NUMBER.search(line) and number >= numeric[0][0]:
+        if numeric and most > 3 and re.search(r"\d", line) and number >= numeric[0][0]:
             break
         for each in SEPARATORS:
             cells = cells_of(line.lstrip("#/ "), each)
-            known = sum(_folded(c) in wanted or bool(meaning_of(c, engine).role) for c in cells)
+            known = sum(
+                count
+                for cell, count in Counter(cells).items()
+                if _folded(cell) in wanted or meaning_of(cell, engine).role
+            )
             if known > most:
                 most, at, separator = known, number, each
     if at is None:

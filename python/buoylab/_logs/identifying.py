@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -247,10 +247,12 @@ def _usable(track: xr.Dataset) -> xr.Dataset:
 
 def _listed(name: str, given: Any) -> list[Any]:
     is_several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = list(dict.fromkeys(given)) if is_several else [given]
+    values = _checks.several(name, given, "[2, 3]") if is_several else [given]
+    for value in values:
+        _checks.instance(f"each {name}", value, Hashable, "one value to try")
     if not values:
         raise ValueError(f"{name} must hold at least one value to try")
-    return values
+    return list(dict.fromkeys(values))
 
 
 def _rates(times: Floats) -> list[float]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _LONGEST_FRAME = 0.9  # s; with longer steps a time that has no unit may be in ms, or count frames
+_SHORTEST_FRAME = 1e-9  # s
 _UNIT_TOLERANCE = 0.02  # admits a quaternion printed with two decimals
 
 
@@ -113,7 +114,14 @@ def _trajectory(
     kept = logged >= start - 1e-9
     if np.count_nonzero(kept & is_sane) < 2:
         raise ValueError(f"it has fewer than two finite rows from start_time={start:g} s on")
-    times = clock.on_frames(np.maximum(logged[kept] - start, 0))
+    times = np.maximum(logged[kept] - start, 0)
+    if (steps := np.diff(times)).min() < _SHORTEST_FRAME:
+        line = table.lines[kept][steps.argmin() + 1]
+        raise ValueError(
+            f"line {line} comes only {steps.min():.3g} s after the row before; check the unit of "
+            "its time, and start_time"
+        )
+    times = clock.on_frames(times)
     poses = {name: np.where(is_sane[:, None], rows, np.nan)[kept] for name, rows in found.items()}
     return as_dataset(times, poses)
 

@@ -23,14 +23,14 @@ MOST_BYTES = 2**30
 MOST_ROWS = 10_000_000
 
 _HEAD_BYTES = 2**20
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # As C, C# and GDScript print what is left of a body that blew up.
 _NOT_FINITE = re.compile(r"(?i)[-+]?(nan(\(\w*\))?|inf(inity)?|∞|1[.,]#(inf|ind|qnan)\d*)")
 
 
 class Table(NamedTuple):
     header: Header
-    values: dict[str, Floats]  # by role; NaN where not finite
+    values: dict[str, Floats]  # by role; NaN where not finite, or as large as only a blow-up is
     lines: NDArray[np.intp]  # of each row, from 1
 
 
@@ -52,6 +52,7 @@ def read_table(path: Path, engine: str | None, chosen: Columns) -> Table:
     rows, lines = regular or _by_line(decode(body).split("\n"), header, marks)
     if len(rows) < 2:
         raise ValueError(f"it needs two rows of numbers or more, and has {len(rows)}")
+    rows = np.where(np.abs(rows) <= _checks.LARGEST, rows, np.nan)
     return Table(header, dict(zip(header.columns, rows.T, strict=True)), lines)
 
 
@@ -181,5 +182,4 @@ def _number(cell: str, line: int, marks: dict[str, int]) -> float:
                     "them may group thousands; write one decimal mark, and no grouping"
                 )
             marks.setdefault(mark, line)
-    value = float(text.replace(",", "."))
-    return value if math.isfinite(value) else math.nan
+    return float(text.replace(",", "."))

@@ -40,7 +40,7 @@ def as_dataset(times: Floats, logged: dict[str, Floats]) -> xr.Dataset:
 
 def within(log: xr.Dataset, scene: Scenario, name: str) -> xr.Dataset:
     """The part of one run that the scene covers."""
-    require(log, "position", "quaternion")
+    require(log, "position", "quaternion", called=name)
     if log.position.ndim != 2:
         raise ValueError(f"{name} must be one run, as from read_log; choose one with .sel")
     times = log.time.values

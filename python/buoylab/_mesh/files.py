@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import io
-import math
 import zlib
 from pathlib import Path
 
@@ -40,7 +39,7 @@ def read_model(path: Path) -> Model:
     if data.startswith(b"version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer, not the mesh; run 'git lfs pull'")
     try:
-        with np.errstate(invalid="ignore"):  # NaN is looked for afterwards
+        with np.errstate(all="ignore"):  # NaN and infinity are looked for afterwards
             model = _READERS[suffix](data, path.parent)
     except (ValueError, ImportError, MemoryError):
         raise
@@ -51,7 +50,7 @@ def read_model(path: Path) -> Model:
     parts = [part for part in model.parts if len(part.faces)]
     if not parts:
         raise ValueError(f"it is empty: it has no faces, or is not a {suffix} file")
-    if not 0 < model.meters_per_unit < math.inf:
+    if not _checks.SMALLEST <= model.meters_per_unit <= _checks.LARGEST:
         raise ValueError(f"it declares a unit of {model.meters_per_unit:g} m")
     return model._replace(parts=parts)
 

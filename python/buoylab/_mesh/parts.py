@@ -20,7 +20,7 @@ _HELPER = re.compile(
     rf"|(.*[-_$ .])?(colonly|convcolonly|collider|collision|navmesh|occonly|noimp){_COPY}",
     re.IGNORECASE,
 )
-_DETAIL = re.compile(rf"(.*?)(?:^|[-_ ])LOD_?(\d+){_COPY}", re.IGNORECASE)
+_DETAIL = re.compile(rf"(.*?)(?:^|[-_ ])LOD_?(\d{{1,9}}){_COPY}", re.IGNORECASE)
 _MOST_NAMES_SHOWN = 20
 
 
@@ -101,8 +101,8 @@ def assemble(parts: list[Part], rotation: Floats) -> tuple[Floats, Indices, Indi
     vertices, faces, numbers, count = [], [], [], 0
     nodes: dict[tuple[object, ...], int] = {}
     for names, own_vertices, own_faces, file_from_part in parts:
-        if not np.isfinite(file_from_part).all():
-            raise ValueError(f"the transform of its node {names[-1]!r} is NaN or infinite")
+        if not (np.abs(file_from_part) <= _checks.LARGEST).all():
+            raise ValueError(f"the transform of its node {names[-1]!r} is NaN or infinite, or huge")
         matrix = rotation @ file_from_part[:3]
         used, renumbered = compact(own_vertices, own_faces)
         vertices.append(used @ matrix[:, :3].T + matrix[:, 3])

@@ -21,7 +21,9 @@ _AXES = ("x", "y", "z", "-x", "-y", "-z")
 
 
 def meters_per_unit(units: object) -> float:
-    word = units.lower() if isinstance(units, str) else units
+    word = (
+        units.lower() if isinstance(units, str) else _checks.choice("units", units, METERS_PER_UNIT)
+    )
     symbol = next((symbol for symbol, names in _UNIT_NAMES.items() if word in names), word)
     return METERS_PER_UNIT[_checks.choice("units", symbol, METERS_PER_UNIT)]
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._checks import Floats
+from .._checks import Floats, positive
 from ._measured import MISSING_MARKS
 
 MOST_BYTES = 64 * 2**20  # also after unpacking; a year of half-hourly records is 6 MB
@@ -168,6 +168,8 @@ def _frequencies(words: list[str]) -> tuple[float, ...]:
     frequency = _numbers(words)
     if (np.diff(frequency, prepend=0) <= 0).any():
         raise ValueError("the frequencies must be above 0 and rise")
+    positive("the lowest frequency", frequency[0])
+    positive("the highest frequency", frequency[-1])
     return tuple(frequency.tolist())
 
 

@@ -28,7 +28,8 @@ from .model import (
 Json = dict[str, Any]
 
 _TRIANGLES, _FAN = 4, 6  # modes; points and lines come before, strips between
-_LARGEST_INTEGER = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}  # by componentType
+_COMPONENT_BYTES = {5120: 1, 5121: 1, 5122: 2, 5123: 2, 5125: 4, 5126: 4}  # by componentType
+_LARGEST_INTEGER = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}
 
 
 def read(data: bytes, folder: Path) -> Model:
@@ -58,22 +59,32 @@ def _split_glb(data: bytes) -> tuple[bytes, bytes]:
     return data[20 : 20 + text_size], data[28 + text_size :]
 
 
+def _entry(tree: Json, table: str, index: Any) -> Any:
+    if not (_is_size(index) and index < len(tree.get(table, []))):
+        raise ValueError(f"it refers to {table}[{index!r}], which it does not have; it is damaged")
+    return tree[table][index]
+
+
+def _is_size(value: Any) -> bool:
+    return type(value) is int and value >= 0
+
+
 def _placed_meshes(tree: Json) -> list[tuple[tuple[str, ...], int, Floats]]:
     """The names, mesh and transform of each node with a mesh, in the scene that is shown."""
     nodes = tree.get("nodes") or [{"mesh": i} for i in range(len(tree.get("meshes", [])))]
     children = {child for node in nodes for child in node.get("children", [])}
     roots = [index for index in range(len(nodes)) if index not in children]
     if tree.get("scenes"):
-        roots = tree["scenes"][tree.get("scene", 0)].get("nodes", [])
+        roots = _entry(tree, "scenes", tree.get("scene", 0)).get("nodes", [])
     waiting: list[tuple[int, tuple[str, ...], Floats]] = [(root, (), np.eye(4)) for root in roots]
     placed = []
     for index, names, matrix in waiting:
         check_nodes(len(waiting), len(names))
-        node = nodes[index]
+        node = _entry({"nodes": nodes}, "nodes", index)
         if "EXT_mesh_gpu_instancing" in node.get("extensions", {}):
             raise ValueError("it uses EXT_mesh_gpu_instancing; export the instances as nodes")
-        mesh_name = tree["meshes"][node["mesh"]].get("name") if "mesh" in node else None
-        names = (*names, node.get("name") or mesh_name or f"node {index}")
+        mesh_name = _entry(tree, "meshes", node["mesh"]).get("name") if "mesh" in node else None
+        names = (*names, str(node.get("name") or mesh_name or f"node {index}"))
         matrix = matrix @ _parent_from_node(node)
         if "mesh" in node:
             # By the specification, a skinned mesh ignores the transform of its node.
@@ -89,8 +100,8 @@ def _parent_from_node(node: Json) -> Floats:
         return np.array(node["matrix"], np.float64).reshape(4, 4).T
     matrix = np.eye(4)
     rotation = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])).as_matrix()
-    matrix[:3, :3] = rotation * node.get("scale", 1)
-    matrix[:3, 3] = node.get("translation", 0)
+    matrix[:3, :3] = rotation * np.array(node.get("scale", [1] * 3), np.float64).reshape(3)
+    matrix[:3, 3] = np.array(node.get("translation", [0] * 3), np.float64).reshape(3)
     return matrix
 
 
@@ -103,14 +114,16 @@ def _decode(
     bare: Json = {"accessors": [], "bufferViews": [], "meshes": []}
     views: dict[int, int] = {}
 
-    def keep(index: int) -> int:
-        accessor = tree["accessors"][index]
+    def keep(index: int, kind: str) -> int:
+        accessor = _entry(tree, "accessors", index)
         check_triangles(accessor["count"] // 3)
         if "sparse" in accessor or "bufferView" not in accessor:
             raise ValueError("it stores positions or indices sparsely; export them in full")
-        view = tree["bufferViews"][accessor["bufferView"]]
+        view = _entry(tree, "bufferViews", accessor["bufferView"])
         if any("meshopt" in extension for extension in view.get("extensions", {})):
             raise ValueError("it is compressed with meshopt; export it without compression")
+        _entry(tree, "buffers", view["buffer"])
+        _check_extent(accessor, view, kind)
         if views.setdefault(accessor["bufferView"], len(views)) == len(bare["bufferViews"]):
             bare["bufferViews"].append(view)
         bare["accessors"].append({**accessor, "bufferView": views[accessor["bufferView"]]})
@@ -119,10 +132,10 @@ def _decode(
     owners: list[tuple[int, Json]] = []
     for mesh in wanted:
         for primitive in _surface_primitives(tree["meshes"][mesh]):
-            position = keep(primitive["attributes"]["POSITION"])
+            position = keep(primitive["attributes"]["POSITION"], "VEC3")
             kept = {"attributes": {"POSITION": position}, "mode": primitive.get("mode", _TRIANGLES)}
             if "indices" in primitive:
-                kept["indices"] = keep(primitive["indices"])
+                kept["indices"] = keep(primitive["indices"], "SCALAR")
             bare["meshes"].append({"name": str(len(owners)), "primitives": [kept]})
             owners.append((mesh, bare["accessors"][position]))
 
@@ -141,6 +154,18 @@ def _decode(
             vertices = np.maximum(vertices / _LARGEST_INTEGER[accessor["componentType"]], -1)
         meshes[mesh].append((vertices, checked_faces(vertices, np.asarray(geometry["faces"]))))
     return meshes
+
+
+def _check_extent(accessor: Json, view: Json, kind: str) -> None:
+    """trimesh counts a negative offset from the end, and lets a short stride overlap the rows."""
+    if accessor["type"] != kind:
+        raise ValueError(f"an accessor holds {accessor['type']!r} where {kind} should be")
+    row = _COMPONENT_BYTES[accessor["componentType"]] * (3 if kind == "VEC3" else 1)
+    count, start = accessor["count"], accessor.get("byteOffset", 0)
+    stride, length = view.get("byteStride", row), view["byteLength"]
+    sizes = count, start, stride, length, view.get("byteOffset", 0)
+    if not all(map(_is_size, sizes)) or stride < row or start + (count - 1) * stride + row > length:
+        raise ValueError("an accessor does not fit its bufferView; it is damaged")
 
 
 def _surface_primitives(mesh: Json) -> list[Json]:

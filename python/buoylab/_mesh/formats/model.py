@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._checks import Floats
+from ..._checks import LARGEST, Floats
 from ..polygons import triangulate
 from ..repair.topology import Indices
 
@@ -60,8 +60,11 @@ def check_corners(vertices: Floats, corners: Indices) -> None:
             f"a face uses a vertex that is not among the {len(vertices):,} given; "
             "it is truncated or damaged"
         )
-    if not np.isfinite(vertices[corners]).all():
+    farthest = np.abs(vertices).max(axis=1, initial=0)[corners].max(initial=0)
+    if not np.isfinite(farthest):
         raise ValueError("a vertex is NaN or infinite")
+    if farthest > LARGEST:
+        raise ValueError(f"a vertex is at {farthest:g}, and the limit is {LARGEST:g}")
 
 
 def checked_faces(
@@ -81,8 +84,8 @@ def plain_text(data: bytes) -> bytes:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     if encoding:
         data = data.decode(encoding, "replace").encode()
-    while data.startswith(codecs.BOM_UTF8):
-        data = data[3:]
+    if marks := re.match(b"(?:" + codecs.BOM_UTF8 + b")+", data):
+        data = data[marks.end() :]
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.rstrip(b"\x1a\0")  # end marks of old Windows tools

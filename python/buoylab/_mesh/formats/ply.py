@@ -54,7 +54,8 @@ def read(data: bytes, folder: Path) -> Model:
     order, elements = _header(decode(data[: end.start()]))
     check_triangles(elements.get("face", (0, []))[0])
     body = data[end.end() :]
-    if not order:
+    is_text = not order
+    if is_text:
         # Text becomes a binary body in which every value is a float64.
         blocks = re.findall(rb"(?s).{1,4000000}\S*", body)
         order, body = "=", b"".join(numbers(block.split()).tobytes() for block in blocks)
@@ -67,6 +68,9 @@ def read(data: bytes, folder: Path) -> Model:
     for name, (count, properties) in elements.items():
         if count and properties:
             tables[name], offset = _table(body, offset, count, properties, order)
+    # One number too many in a row would shift all that follow.
+    if is_text and offset < len(body):
+        raise ValueError("it holds more numbers than its header counts")
     if "tristrips" in tables:
         raise ValueError("it stores triangle strips; export it with plain faces")
     if "vertex" not in tables or "face" not in tables:
@@ -91,7 +95,7 @@ def _header(text: str) -> tuple[str, dict[str, tuple[int, list[_Property]]]]:
             match line.split():
                 case ["format", name, *_]:
                     order = _BYTE_ORDERS[name]
-                case ["element", name, count]:
+                case ["element", name, count] if count.isdecimal() and name not in elements:
                     properties = []
                     elements[name] = int(count), properties
                 case ["property", "list", length_type, value_type, name]:
@@ -133,7 +137,12 @@ def _row_by_row(
             for name, code, length_code in properties:
                 length = 1
                 if length_code:
-                    length = int(struct.unpack_from(order + length_code, body, offset)[0])
+                    (stated,) = struct.unpack_from(order + length_code, body, offset)
+                    if not (stated >= 0 and stated % 1 == 0):
+                        raise ValueError(
+                            f"a list has {stated:g} entries; its header does not fit its data"
+                        )
+                    length = int(stated)
                     offset += struct.calcsize(order + length_code)
                     columns.setdefault(f"#{name}", []).append(length)
                 layout = f"{order}{length}{code}"

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._checks import Floats
+from ..._checks import LARGEST, SMALLEST, Floats
 from ...spectra._ndbc_table import _text_of
 from ...waves._water import DENSITY
 from .memory import Complexes
@@ -26,7 +26,7 @@ SUFFIXES = ".1", ".3", ".3fk", ".3sc", ".hst"
 
 _ROTATIONS = np.repeat([0, 1], 3)
 _SAME_PERIOD = 2e-5  # the files print it to different numbers of digits
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEdD][-+]?\d+|[-+]\d{3})?|[-+]?nan", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eEdD][-+]?\d+|[-+]\d{3})?|[-+]?nan", re.IGNORECASE)
 _REDO = "copy the file again, or run WAMIT again"
 
 
@@ -139,7 +139,14 @@ def _rows(path: Path, widths: tuple[int, ...]) -> Floats:
                 f"{' or '.join(map(str, widths))} numbers between spaces, not "
                 f"{line.strip()[:80]!r}; {_REDO}"
             )
-        rows.append([*map(_number, words), *[np.inf] * (max(widths) - len(words))])
+        values = [*map(_number, words)]
+        is_placed = not np.isnan(values[:2]).any() and not 0 < abs(values[0]) < SMALLEST
+        if not is_placed or any(abs(each) > LARGEST for each in values):
+            raise ValueError(
+                f"line {number} of {path.name} has a number that no body has: "
+                f"{line.strip()[:80]!r}; {_REDO}"
+            )
+        rows.append(values + [np.inf] * (max(widths) - len(words)))
         tails.append(words[-1].lstrip("+-"))
     if not rows:
         raise ValueError(f"{path.name} has no numbers; {_REDO}")
