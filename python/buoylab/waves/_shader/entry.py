@@ -73,7 +73,8 @@ def _translate(source: str, interface: Interface) -> Translation:
         for node in outermost
         if isinstance(node, Variable) and (not is_body or node.qualifiers & {"static", "uniform"})
     ]
-    statements = [node for node in outermost if node not in variables]
+    declared = set(variables)
+    statements = [node for node in outermost if node not in declared]
     program = Program(variables, functions, structs, dict(interface.shapes))
     main = Statements(program)
     if is_body:

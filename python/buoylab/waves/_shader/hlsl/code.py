@@ -60,6 +60,9 @@ class Code:
 
     def emit(self, text: str, operations: int = 1) -> None:
         self.lines.append(text)
+        self.count(operations)
+
+    def count(self, operations: int) -> None:
         self.operations += operations
         if self.operations > MOST_OPERATIONS:
             raise self.mistake(f"the shader is too long: over {MOST_OPERATIONS:,} operations")
@@ -115,6 +118,7 @@ class Code:
 
     def assemble(self, pieces: Sequence[Value], wanted: Type) -> Value:
         """From the scalars of a constructor's or a list's pieces, in order."""
+        self.count(wanted.size // 16)  # a large one is work, even where it writes no line
         scalars = [pair for one in pieces for pair in zip(one.parts, one.type.bases, strict=True)]
         if len(scalars) != wanted.size:
             raise self.mistake(f"{wanted} needs {wanted.size} numbers, but has {len(scalars)}")

@@ -11,6 +11,7 @@ from .grammar import ExpressionParser
 from .tokens import Reader, Token, logical_lines
 
 MOST_TOKENS = 200_000  # that macros may expand to
+DEEPEST = 100  # macros within macros
 
 
 class _Macro(NamedTuple):
@@ -42,7 +43,7 @@ class _Preprocessor:
 
     @property
     def is_active(self) -> bool:
-        return all(branch.is_active for branch in self.branches)
+        return not self.branches or self.branches[-1].is_active
 
     def run(self, source: str) -> list[Token]:
         done: list[Token] = []
@@ -129,14 +130,19 @@ class _Preprocessor:
             if macro is None or (macro.parameters is not None and not is_called):
                 done.append((token, origins))
                 continue
+            if len(origins) >= DEEPEST:
+                raise Mistake(token.line, f"macros are nested over {DEEPEST} deep")
             given = {} if macro.parameters is None else self.arguments(token, macro, stack)
             for part in reversed(macro.body):
                 pieces = given.get(part.text, [(part._replace(line=token.line), origins)])
                 stack += [(piece, marks | {token.text}) for piece, marks in reversed(pieces)]
-                self.made += len(pieces)
-                if self.made > MOST_TOKENS:
-                    raise Mistake(token.line, f"macros expand to over {MOST_TOKENS:,} tokens")
+                self.count(max(len(pieces), 1), token.line)
         return done
+
+    def count(self, tokens: int, line: int) -> None:
+        self.made += tokens
+        if self.made > MOST_TOKENS:
+            raise Mistake(line, f"macros expand to over {MOST_TOKENS:,} tokens")
 
     def arguments(
         self, name: Token, macro: _Macro, stack: list[_Marked]
@@ -152,6 +158,8 @@ class _Preprocessor:
                 found.append([])
             else:
                 found[-1].append(marked)
+        # A call within a call is read again at each level.
+        self.count(sum(map(len, found)), name.line)
         parameters = macro.parameters or []
         if not stack or len(found) != max(len(parameters), 1):
             raise Mistake(name.line, f"the macro {name.text} takes {len(parameters)} arguments")

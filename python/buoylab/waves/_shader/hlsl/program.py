@@ -57,6 +57,9 @@ class Program:
         self.setup = Code()  # gives the globals their values, each after those it needs
         self.places: dict[str, Place] = {}
         self._structs = {struct.text: struct for struct in structs}
+        # Both are kept, or a chain in which each link names the last twice would double each time.
+        self._types: dict[str, Type] = {}
+        self._constants: dict[str, int | None] = {}
         self._callees: dict[Function, Callee] = {}
         self._open: set[Node] = set()
         self._numbers = 0
@@ -93,9 +96,14 @@ class Program:
             return kind
         if name not in self._structs:
             raise Mistake(line, advice.unknown("type", name, [*self._structs, "float", "float3"]))
-        with self._working_on(self._structs[name], line):
-            fields = self._structs[name].fields
-            return Type(name, fields=tuple((one.text, self.declared_type(one)) for one in fields))
+        if name not in self._types:
+            struct = self._structs[name]
+            with self._working_on(struct, line):
+                fields = tuple((one.text, self.declared_type(one)) for one in struct.fields)
+            self._types[name] = Type(name, fields=fields)
+            if self._types[name].size > MOST_NUMBERS:
+                raise Mistake(struct.line, f"a struct must hold at most {MOST_NUMBERS:,} numbers")
+        return self._types[name]
 
     def declared_type(
         self, variable: Variable, constant: Callable[[str], int | None] | None = None
@@ -117,8 +125,10 @@ class Program:
         declaration = self.declarations.get(name)
         if declaration is None or name in self.shapes:
             return None
-        with self._working_on(declaration, declaration.line):
-            return Statements(self).known_value(declaration)
+        if name not in self._constants:
+            with self._working_on(declaration, declaration.line):
+                self._constants[name] = Statements(self).known_value(declaration)
+        return self._constants[name]
 
     def variable(self, name: str, line: int) -> Place | Value | None:
         if name not in self.places:

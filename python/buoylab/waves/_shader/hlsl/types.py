@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 BASES = ("bool", "int", "uint", "float")  # mixed operands take the later one
@@ -16,12 +16,13 @@ _NUMERIC = re.compile(
 _SAME_AS = {"dword": "uint", "min16int": "int", "min16uint": "uint"}
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Type:
     base: str  # one of BASES, "array", "void", or a struct's name
     shape: tuple[int, ...] = ()  # of a vector, a matrix, or an array's first index
     item: Type | None = None  # of an array
-    fields: tuple[tuple[str, Type], ...] = ()
+    # A struct is known by its name. Comparing its fields could take exponential time.
+    fields: tuple[tuple[str, Type], ...] = dataclasses.field(default=(), compare=False)
 
     @property
     def is_numeric(self) -> bool:
