@@ -84,11 +84,13 @@ class Refinement {
         const double longest = (wave > 0 ? wave / 2 : shape_.reach / 4) / shape_.patch_scale;
         for (std::size_t index = 0; index < patches.size(); ++index) {
             while (longest_edge_first(patches[index]) > longest) {
+                // Checked here, since an edge as short as its ends' rounding gets no shorter.
+                if (patches.size() >= most_patches) {
+                    throw std::invalid_argument(
+                        "the water's shortest wave is too short for an exact volume of so large "
+                        "a shape; leave the ripples out");
+                }
                 patches.push_back(halve(patches[index]));
-            }
-            if (patches.size() > most_patches) {
-                throw std::invalid_argument("the water's shortest wave is too short for an exact "
-                                            "volume of so large a shape; leave the ripples out");
             }
         }
     }

@@ -69,9 +69,16 @@ class Basin {
             return load(motion).buoyancy.z() - weight_;
         };
         const double reach = law_->reach();
+        const double sunk = excess_lift(-2 * reach);
+        const double clear = excess_lift(2 * reach);
+        if (!(sunk > 0 && clear < 0)) {
+            throw std::invalid_argument(
+                "no rest pose can be resolved: buoyancy must exceed the weight under the water, "
+                "and not above it. Check the force law, and the body's proportions");
+        }
         std::uintmax_t most_steps = 200;
         const auto [low, high] = boost::math::tools::toms748_solve(
-            excess_lift, -2 * reach, 2 * reach,
+            excess_lift, -2 * reach, 2 * reach, sunk, clear,
             [reach](double a, double b) {
                 return std::abs(a - b) < 1e-16 * reach + 5e-16 * std::abs(a);
             },
