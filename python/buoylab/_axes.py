@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,10 +45,20 @@ class Axis(NamedTuple):
 def parse_axes(over: Mapping[str, Any]) -> list[Axis]:
     if not isinstance(over, Mapping) or not over:
         raise ValueError('over must be a dict of at least one axis, such as {"fps": [30, 60]}')
-    runs = math.prod(len(values) for values in over.values() if isinstance(values, Sized))
+    runs = math.prod(map(_length, over.values()))
     if runs > MOST_RUNS:
         raise ValueError(f"this sweep has {runs:.3g} runs; the limit is {MOST_RUNS:,}")
     return [_axis(name, values) for name, values in over.items()]
+
+
+def _length(values: Any) -> float:
+    """Before they are listed, which a vast range would not survive."""
+    try:
+        return float(len(values))
+    except OverflowError:
+        return math.inf
+    except TypeError:
+        return 1
 
 
 def _axis(name: str, given: Any) -> Axis:
@@ -62,6 +72,9 @@ def _axis(name: str, given: Any) -> Axis:
         labels = _as_labels(values)
     if not values:
         raise ValueError(f"the axis {name!r} has no values")
+    for label in labels:
+        if isinstance(label, int):
+            _checks.finite(f"each value of the axis {name!r}", label)
     if len(set(labels)) < len(labels):
         repeated = next(label for label in labels if labels.count(label) > 1)
         raise ValueError(f"the axis {name!r} has {repeated!r} more than once")
@@ -135,7 +148,7 @@ def _with(whole: Any, path: Sequence[str], change: Callable[[Any], Any], axis: s
         raise ValueError(f"unknown axis {axis!r}: what comes before {step!r} {found}")
     if isinstance(whole, tuple) and len(whole) == 1 and not step.isdecimal():
         return (_with(whole[0], path, change, axis),)
-    if not step.isdecimal() or int(step) >= len(whole):
+    if not step.isdecimal() or float(step) >= len(whole):
         raise ValueError(
             f"unknown axis {axis!r}: in place of {step!r}, give an index below {len(whole)}"
         )

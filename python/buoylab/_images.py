@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +64,16 @@ def checked_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"path must be a file name, not a {type(path).__name__}")
     return Path(path)
+
+
+@contextmanager
+def named_in_errors(label: object, *paths: object) -> Iterator[None]:
+    """A setting may have come from the file's own notes."""
+    try:
+        yield
+    except ValueError as error:
+        is_named = any(str(each) in str(error) for each in (label, *paths))
+        raise ValueError(str(error) if is_named else f"{label}: {error}") from None
 
 
 def bits_for(path: Path, asked: Bits | None, own: Bits | None) -> Bits:
@@ -125,7 +136,7 @@ def _check_header(path: Path, header: Any, most_pixels: int) -> Bits:
 def _notes(path: Path, header: Any) -> dict[str, Any]:
     try:
         notes = json.loads(header.get_string_attribute(_NOTES))
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     if not isinstance(notes, dict):
         return {}

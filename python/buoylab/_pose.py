@@ -93,7 +93,7 @@ class Pose(Value):
         `Pose(**pose.to_engine(engine), engine=engine)` is this pose again.
         """
         position = _engines.points_to(_engines.required(engine), self.position).tolist()
-        if quaternion:
+        if _checks.flag("quaternion", quaternion):
             turn = _engines.quaternions_to(engine, self.quaternion)
             return {"position": position, "quaternion": turn.tolist()}
         angles = _engines.rotations_to(engine, self.quaternion)

@@ -184,6 +184,11 @@ def laid_on_water(
         moved._to_world(upright.position), _rotation.multiply(moved.quaternion, upright.quaternion)
     )
     points, weights = scene.buoyancy._footprint(scene.body.shape, pose)
+    if not weights.any():
+        raise ValueError(
+            "no rest pose can be resolved: the body floats within rounding of the surface. Check "
+            "its mass, and the size and place of what floats it"
+        )
     rise = water.height(points[:, 0], points[:, 1], time, iterations=iterations) - water.level
     middle, mean_rise, slope = _fit_plane(points, rise, weights)
 

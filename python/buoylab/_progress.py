@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from . import _checks
 from ._threads import Item, Result, parallel_map
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def progress_bar(total: int, shown: bool, *, done: int = 0, noun: str = "runs") 
         bar_format=f"{total:,} {noun} " + "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}",
         delay=_QUIET_SECONDS,
         leave=False,
-        disable=not shown,
+        disable=not _checks.flag("progress", shown),
     )
     return bar
 
@@ -36,7 +37,7 @@ def map_with_bar(
 ) -> list[Result]:
     """On threads. Such work is short, so its bar is kept out of logs and pipes."""
     is_watched = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-    if not (shown and is_watched):
+    if not (_checks.flag("progress", shown) and is_watched):
         return parallel_map(function, items)
     lock = threading.Lock()
     with progress_bar(len(items), shown, noun=noun) as bar:

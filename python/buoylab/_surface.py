@@ -49,16 +49,22 @@ def subdivide(surface: Surface, max_edge: float) -> Surface:
     Every long edge is cut at its middle from both sides sooner or later, so no crack is left.
     """
     vertices, faces = surface
+    too_many = ValueError(
+        f"max_edge={max_edge:g} m would make more than {MOST_SUBDIVIDED_FACES:,} triangles; "
+        "choose a longer one"
+    )
+    # No triangle with such edges is larger than the equilateral one.
+    edges = edge_vectors(surface)
+    area = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1).sum() / 2
+    if area > max(MOST_SUBDIVIDED_FACES, len(faces)) * 3**0.5 / 4 * max_edge**2:
+        raise too_many
     while True:
         lengths = np.linalg.norm(edge_vectors(Surface(vertices, faces)), axis=2)
         long = lengths.max(axis=1) > max_edge
         if not long.any():
             break
         if len(faces) + long.sum() > MOST_SUBDIVIDED_FACES:
-            raise ValueError(
-                f"max_edge={max_edge:g} m would make more than {MOST_SUBDIVIDED_FACES:,} "
-                "triangles; choose a longer one"
-            )
+            raise too_many
         order = (lengths[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
         start, end, opposite = np.take_along_axis(faces[long], order, axis=1).T
         middle = len(vertices) + np.arange(len(start), dtype=np.int32)

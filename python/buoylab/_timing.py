@@ -11,6 +11,7 @@ from ._value import Value
 
 LONGEST_DELAY = 1000  # frames
 
+_SHORTEST_FRAME = 1e-6  # s; far shorter ones would not move the clock
 _LONGEST_FRAME = 10.0  # s
 _PACING, _LATENCY = 0, 1  # keep the two apart under one seed
 
@@ -45,6 +46,11 @@ class Pacing(Value):
             if len(recorded) == 0:
                 raise ValueError("trace must hold at least one frame time")
             _checks.positive("each frame time of trace", recorded.min())
+            if recorded.min() < _SHORTEST_FRAME:
+                raise ValueError(
+                    f"trace must hold frame times of {_SHORTEST_FRAME:g} s or more, not "
+                    f"{recorded.min():g}"
+                )
             _check_seconds("trace", recorded.max())
         self._define(
             {

@@ -15,17 +15,19 @@ if TYPE_CHECKING:
     import xarray as xr
 
 
-def require(result: xr.Dataset, *names: str) -> None:
+def require(result: xr.Dataset, *names: str, called: str = "the result") -> None:
     import xarray as xr
 
-    _checks.instance("the result", result, xr.Dataset, "a Dataset, such as simulate returns")
+    _checks.instance(called, result, xr.Dataset, "a Dataset, such as simulate returns")
     for name in names:
         if name not in result or "time" not in result[name].dims:
             is_log = "source" in result.attrs
             raise ValueError(
-                f"this needs {name!r} over time, as simulate and compare return it"
+                f"{called} needs {name!r} over time, as simulate and compare return it"
                 + ("; give read_log the scene, as scene=, and it adds that" if is_log else "")
             )
+        if result[name].size == 0:
+            raise ValueError(f"{called} is empty: its sizes are {dict(result[name].sizes)}")
 
 
 def each_track(result: xr.Dataset) -> Iterator[tuple[dict[str, int], xr.Dataset]]:

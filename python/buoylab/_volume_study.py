@@ -59,7 +59,10 @@ def volume_study(
     truth = submerged(shape, water, batch, time=time, method=volume.Exact(1e-8))
     makers = _all_estimators(shape) if methods is None else methods
     _checks.instance("methods", makers, Mapping, 'a dict, such as {"mine": volume.MonteCarlo}')
-    counts = [_checks.whole("each of sizes", size, 1) for size in sizes]
+    if not all(map(callable, makers.values())):
+        raise ValueError("each of methods must be a function of a size, such as volume.MonteCarlo")
+    listed = _checks.several("sizes", sizes, "[16, 256]")
+    counts = [_checks.whole("each of sizes", size, 1) for size in listed]
     seed_count = _checks.whole("seeds", seeds, 1, 10_000)
     if not makers or not counts:
         raise ValueError("methods and sizes must each hold at least one entry")
@@ -70,6 +73,8 @@ def volume_study(
     }
 
     def measure(method: Method | Buoyancy) -> list[float]:
+        if not isinstance(method, Buoyancy):
+            _checks.instance("what each of methods returns", method, Method, "a method")
         tries = [method]
         if "seed" in method._arguments:
             tries = [method._replace(seed=method._arguments["seed"] + n) for n in range(seed_count)]

@@ -139,7 +139,7 @@ def test_an_uneven_loop_is_the_same_in_a_sweep_a_comparison_and_on_a_device(any_
         (lambda: heave(remedy="lookahead"), "needs something to be late"),
         (lambda: heave(readback="height", delay=1, remedy="linearize"), "none is late"),
         (lambda: heave(fps=1e6, substeps=100), "limit"),
-        (lambda: heave(pacing=bl.Pacing(trace=[1e-12])), "limit"),
+        (lambda: heave(pacing=bl.Pacing(trace=[0.1]), max_dt=1e-12), "limit"),
         (lambda: heave(fps=5000, readback="force", delay=bl.Latency(seconds=0.5)), "frames old"),
     ],
 )

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import _atomic, _labels, _measures
+from .. import _atomic, _checks, _labels, _measures
 from .._scenario_file import text
 from .._scenario_file.limits import NUMBERS, quantity
 from . import fingerprint
@@ -23,6 +23,7 @@ FORMAT = 1
 _SHARE = 0.02  # of a metric, or of the motion's range, that it may move by
 _LEAST_LENGTH = _LEAST_ANGLE = 1e-4  # m and rad: well above a float32 loop's rounding
 _FRAMES = 48  # that are kept
+_DAMAGE = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ class Baseline:
             stored: dict[str, Any] = json.loads(text.read(self.path))
             if stored["format"] <= FORMAT:
                 _check_entries(stored)
-        except (OSError, ValueError, TypeError, LookupError, AttributeError) as error:
+        except (OSError, *_DAMAGE) as error:
             causes = {
                 KeyError: f"it lacks {error}",
                 TypeError: f"an entry has the wrong type ({error})",
@@ -177,22 +178,28 @@ def _kept_metrics(trial: Trial) -> dict[str, Any]:
 
 
 def _check_entries(stored: Mapping[str, Any]) -> None:
-    dict(stored["scenario"])
+    _checks.instance("its scenario", stored["scenario"], dict, "a table")
+    fingerprint.changes(stored["scenario"], stored["scenario"])  # raises if it cannot be compared
     for name in ("verdict", *stored["metrics"]):
         entry = stored["metrics"][name]
         if name not in (*_measures.METRICS, "status", "duration"):
             raise ValueError(f"there is no metric {name!r}")
         if name in (*NUMBERS, "duration"):
-            if math.isnan(float(entry["value"])) or not 0 <= entry.get("tolerance", 0) < math.inf:
+            tolerance = float(entry.get("tolerance", 0) + 0)  # a number, and not its text
+            if math.isnan(float(entry["value"])) or not 0 <= tolerance < math.inf:
                 raise ValueError(f"{name} needs a value that is not NaN, and a finite tolerance")
         elif not isinstance(entry["value"], str | bool):
             raise ValueError(f"{name} must be a word, true or false")
     if "frames" in stored:
         frames = np.array(_motion(stored["frames"]))
-        if frames.ndim != 2 or frames.size == 0 or not np.isfinite(frames).all():
+        if frames.ndim != 2 or frames.size == 0 or not (np.abs(frames) <= _checks.LARGEST).all():
             raise ValueError("its frames must be lists of finite numbers")
-        if not all(stored["frames"]["tolerance"][name] >= 0 for name in ("heave", "tilt")):
-            raise ValueError("the tolerances of its frames must be 0 or more")
+        if (np.diff(frames[0]) < 0).any():  # frames past the end of a run are not compared
+            raise ValueError("the times of its frames must rise")
+        for name in ("heave", "tilt"):
+            _checks.non_negative(
+                "the tolerances of its frames", stored["frames"]["tolerance"][name]
+            )
 
 
 def _motion(frames: Mapping[str, Any]) -> Motion:

@@ -114,4 +114,7 @@ def _same(was: Any, now: Any) -> bool:
         or first.shape != second.shape
     ):
         return bool(was == now)
-    return bool(np.abs(first - second).max(initial=0) <= _ROUNDING * np.abs(first).max(initial=0))
+    if not (np.isfinite(first).all() and np.isfinite(second).all()):  # ours are written as text
+        return False
+    gap = np.abs(first / 2 - second / 2).max(initial=0)  # halves cannot overflow
+    return bool(gap <= _ROUNDING / 2 * np.abs(first).max(initial=0))

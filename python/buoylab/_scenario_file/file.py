@@ -61,6 +61,8 @@ def from_document(
         return _built(document, file, body)
     except ValueError as error:
         raise located(error, str(file)) from error.__cause__
+    except RecursionError:
+        raise ValueError(f"{file}: its tables are nested too deeply") from None
 
 
 def _built(document: Mapping[str, Any], file: Path, body: Body | None) -> ScenarioFile:

@@ -63,5 +63,5 @@ def literal(word: str) -> Any:
     """As TOML reads it, but that text needs no quotes."""
     try:
         return tomllib.loads(f"value = {word}")["value"]
-    except ValueError:
+    except (ValueError, RecursionError):
         return word

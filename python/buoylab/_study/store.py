@@ -15,6 +15,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -75,10 +76,7 @@ def _damage(path: Path) -> dict[str, list[Path]]:
             return damaged_chunks(path, group, names)
     except (ValueError, KeyError, FileNotFoundError):
         pass
-    raise ValueError(
-        f"the store {path} is damaged in its coordinates, inputs or metadata. Delete that "
-        "folder, and run the sweep again"
-    )
+    raise _beyond_repair(path)
 
 
 def read_store(path: Path) -> xr.Dataset:
@@ -225,12 +223,32 @@ def _checked_attributes(path: Path) -> dict[str, Any]:
     try:
         attributes: dict[str, Any] = json.loads((path / ".zattrs").read_bytes())
         found = attributes[_FORMAT_KEY]
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         raise ValueError(
             f"{path} is not the store of a sweep, and is left as it is; give another path"
         ) from None
     check_format(found, path)
+    if not _are_whole(attributes):
+        raise _beyond_repair(path)
     return attributes
+
+
+def _are_whole(attributes: dict[str, Any]) -> bool:
+    try:
+        inputs = json.loads(attributes[_INPUTS_KEY])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False
+    lists = [attributes.get(key, []) for key in (_NAMES_KEY, _DEVICES_KEY)]
+    if not isinstance(inputs, dict) or not all(isinstance(each, list) for each in lists):
+        return False
+    return all(isinstance(each, str) for each in (attributes.get(_VERSION_KEY), *chain(*lists)))
+
+
+def _beyond_repair(path: Path) -> ValueError:
+    return ValueError(
+        f"the store {path} is damaged in its coordinates, inputs or metadata. Delete that "
+        "folder, and run the sweep again"
+    )
 
 
 def check_format(stated: object, store: Path | str) -> None:

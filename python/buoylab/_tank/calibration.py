@@ -100,7 +100,8 @@ def calibrate(
         threads: at most; by default one for each core. The result does not depend on it.
     """
     check_scene("scene", scene)
-    loops = [loop, *([stable_at] if isinstance(stable_at, FrameLoop) else stable_at)]
+    further = [stable_at] if isinstance(stable_at, FrameLoop) else stable_at
+    loops = [loop, *_checks.several("stable_at", further, "[FrameLoop(fps=20)]")]
     for each in loops:
         _checks.instance("loop, and each of stable_at,", each, FrameLoop, "a FrameLoop")
         check_solver("loop", each)

@@ -40,7 +40,7 @@ def peak_tilt_error(run: xr.Dataset, reference: xr.Dataset) -> xr.DataArray:
 
 def energy_error(run: xr.Dataset) -> xr.DataArray:
     """The energy that the solver had invented by the end (J)."""
-    require(run, "energy_error")
+    require(run, "energy_error", called="run")
     return _measure(
         "energy_error",
         run,
@@ -62,7 +62,7 @@ def settling_time(run: xr.Dataset) -> xr.DataArray:
 
 def airborne_fraction(run: xr.Dataset) -> xr.DataArray:
     """The share of the recorded times at which nothing is under water."""
-    require(run, "submerged_volume")
+    require(run, "submerged_volume", called="run")
     return _measure(
         "airborne_fraction",
         run,
@@ -100,7 +100,7 @@ def _measure(
 ) -> xr.DataArray:
     import xarray as xr
 
-    require(run, "position", "quaternion")
+    require(run, "position", "quaternion", called="run")
     template = run.position.isel(time=0, axis=0, drop=True)
     values = [measure(track, place) for place, track in each_track(run)]
     return xr.DataArray(
@@ -113,7 +113,7 @@ def _measure(
 
 
 def _error(name: str, run: xr.Dataset, reference: xr.Dataset) -> xr.DataArray:
-    require(reference, "position", "quaternion")
+    require(reference, "position", "quaternion", called="reference")
 
     def measure(track: xr.Dataset, place: dict[str, int]) -> Any:
         own, other = _paired(track, _counterpart(run, reference, place))

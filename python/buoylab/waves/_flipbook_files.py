@@ -101,11 +101,8 @@ def load(path: PathLike | Sequence[PathLike], **given: Any) -> Flipbook:
     images = [first, *(_next_frame(each, first) for each in paths[1:])]
     saved = first.notes.get("flipbook")
     given = {name: value for name, value in given.items() if value is not None}
-    try:
+    with _images.named_in_errors(label, *paths):
         return _flipbook(images, label, saved if isinstance(saved, dict) else {}, given)
-    except ValueError as error:
-        is_named = any(str(each) in str(error) for each in paths)
-        raise ValueError(str(error) if is_named else f"{label}: {error}") from None
 
 
 def _flipbook(
@@ -114,7 +111,9 @@ def _flipbook(
     settings = saved | given
     names, signs = _parsed(settings.get("channels") or _default_channels(images))
     if "value_range" in saved and "value_range" not in given:  # a range stays with its channel
-        ranges = dict(zip(_parsed(saved.get("channels"))[0], saved["value_range"], strict=True))
+        own = _parsed(saved.get("channels"))[0]
+        ends = _checks.array("its value_range", saved["value_range"], (len(own), 2))
+        ranges = dict(zip(own, ends, strict=True))
         settings["value_range"] = (
             [ranges[name] for name in names] if set(names) <= set(ranges) else None
         )

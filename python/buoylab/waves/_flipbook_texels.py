@@ -56,10 +56,9 @@ def flag(name: str, value: Any) -> bool:
 def checked_bits(bits: Any) -> Bits | None:
     if bits is None:
         return None
-    if np.ndim(bits) == 0:
-        for depth in DTYPES:
-            if str(bits) in (str(depth), f"{depth}.0"):
-                return depth
+    for depth in DTYPES:
+        if str(bits) in (str(depth), f"{depth}.0"):
+            return depth
     raise ValueError(f'bits must be 8, 16, "half", 32, or None for float64, not {bits!r}')
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _checks
+from .. import _checks, _images
 from .._checks import Floats
 from .._images import Bits, PathLike
 from . import _flipbook_texels as texels
@@ -138,8 +138,9 @@ class FlowMap(Layered):
         from ._flow_recipes import Loaded
 
         given = {"size": size, "strength": strength, "flip_x": flip_x, "flip_y": flip_y, **options}
-        stored, settings = _flow_images.read(path, {**given, "signed": signed})
-        return Loaded(pixels=stored, water=water, **settings)
+        with _images.named_in_errors(_images.checked_path(path)):
+            stored, settings = _flow_images.read(path, {**given, "signed": signed})
+            return Loaded(pixels=stored, water=water, **settings)
 
     def save(
         self,

@@ -37,7 +37,11 @@ class WaveSum(Water):
             if values is not None or name != "speed"
         }
         waves = _one_for_each_wave({"chop": np.zeros(()), **given})
-        depth = None if depth is None or depth == np.inf else _checks.positive("depth", depth)
+        depth = (
+            None
+            if depth is None or _checks.is_infinity(depth)
+            else _checks.positive("depth", depth)
+        )
 
         k = 2 * np.pi / waves["wavelength"]
         if "speed" not in waves:

@@ -90,7 +90,7 @@ class RenderedGrid(Imitation):
     ) -> None:
         arguments = {
             "spacing": _within("spacing", spacing, _FINEST_SPACING, FARTHEST_PLAY, "m"),
-            "origin": _checks.array("origin", origin, (2,)),
+            "origin": _checks.array("origin", origin, (2,), largest=FARTHEST_PLAY),
         }
         self._wrap(water, arguments, {"level": level, "density": density, "gravity": gravity})
 

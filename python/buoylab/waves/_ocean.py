@@ -80,7 +80,7 @@ class FFTOcean(Layered):
             )
         ]
         _warn_if_uncovered(variances, spectrum.hs)
-        streams = np.random.SeedSequence(seed).spawn(len(sizes))
+        streams = np.random.SeedSequence(arguments["seed"]).spawn(len(sizes))
         amplitudes = [_drawn(*pair) for pair in zip(variances, streams, strict=True)]
         self._define_modes(arguments, amplitudes, sizes, medium["depth"])
 
@@ -159,11 +159,7 @@ class OwnModes(FFTOcean):
         density: float,
         gravity: float,
     ) -> None:
-        real, imaginary = (
-            _checks.array("amplitudes", part(amplitudes), (None, None))
-            for part in (np.real, np.imag)
-        )
-        own = real + 1j * imaginary
+        own = _checks.complex_array("amplitudes", amplitudes, (None, None))
         if own.shape[0] != own.shape[1] or len(own) not in RESOLUTIONS:
             raise ValueError(
                 f"amplitudes must be square, with a side in {RESOLUTIONS}, not {own.shape}"

@@ -146,7 +146,7 @@ class FromSpectrum(Recipe):
         count, seed = _checks.whole("count", count, 1, MOST_WAVES), _checks.whole("seed", seed, 0)
         chop, fluid = _checks.array("chop", chop), fluid_arguments(level, density, gravity)
         if depth is not None:  # infinity is kept: it overrides the spectrum's depth
-            depth = np.inf if depth == np.inf else _checks.positive("depth", depth)
+            depth = np.inf if _checks.is_infinity(depth) else _checks.positive("depth", depth)
         used_depth = spectrum.depth if depth is None else None if depth == np.inf else depth
 
         frequency_shares, direction_shares, phase = _draw(count, seed)

@@ -22,6 +22,7 @@ MOST_ITERATIONS = 1000
 
 # Past this many wavelengths from the origin, a phase has under four bits left for its fraction.
 _MOST_TURNS = {"float32": 2.0**20, "float64": 2.0**49}
+_LATEST = 2.0**49  # s; likewise, for a wave of one second
 
 
 class Machine(NamedTuple):
@@ -150,7 +151,10 @@ class Water(Value, ABC):
         precision: str,
     ) -> Floats:
         x, y, t = (
-            _checks.array(name, given, copy=False) for name, given in zip("xyt", where, strict=True)
+            _checks.array(
+                name, given, copy=False, largest=_LATEST if name == "t" else _checks.LARGEST
+            )
+            for name, given in zip("xyt", where, strict=True)
         )
         try:
             shape = np.broadcast_shapes(x.shape, y.shape, t.shape)

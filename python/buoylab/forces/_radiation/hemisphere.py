@@ -37,6 +37,8 @@ class Hemisphere(Table):
 
     def __init__(self, radius: float, *, draft_dependent: bool = False) -> None:
         a = _checks.positive("radius", radius)
+        if not 1e-6 <= a <= 1e6:
+            raise ValueError(f"radius must be from 1e-06 to 1e+06 m, not {a:g}")
         _checks.instance("draft_dependent", draft_dependent, bool, "True or False")
         volume = 2 * math.pi / 3 * a**3
         heave = np.diag([0, 0, DENSITY * volume, 0, 0, 0])

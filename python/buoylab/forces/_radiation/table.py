@@ -200,8 +200,7 @@ def _wrenches(name: str, value: Any, count: int, direction: Floats | None) -> Co
         return None
     if direction is None or len(direction) == 0:
         raise ValueError(f"{name} needs the direction of each of its waves")
-    shape = count, len(direction), 6
-    return _checks.array(name, np.real(value), shape) + 1j * _checks.array(name, np.imag(value))
+    return _checks.complex_array(name, value, (count, len(direction), 6))
 
 
 def memory_of(
