@@ -1,5 +1,6 @@
 """Linear theory against a separate implementation's figures, closed forms and the kernels."""
 
+import dataclasses
 import math
 import re
 
@@ -43,7 +44,9 @@ def test_the_boats_modes_by_name():
     for name, known in CALM["modes"].items():
         ratio, natural = known["damping_ratio"], known["frequency"]
         np.testing.assert_allclose(
-            modes[name], [-ratio * natural, natural * math.sqrt(1 - ratio**2), natural], rtol=1e-5
+            dataclasses.astuple(modes[name]),
+            [-ratio * natural, natural * math.sqrt(1 - ratio**2), natural],
+            rtol=1e-5,
         )
     assert modes["surge"].growth_rate == pytest.approx(-2)
 
