@@ -73,7 +73,7 @@ REFUSED = {
     "load_mesh('a.ply', TEXT_PLY.replace('\\n3 ', '\\n3.5 '))": "a list has 3.5 entries",
     "gltf('nodes', 0, 'mesh', value=-1)": r"meshes\[-1\]",
     "gltf('nodes', 0, 'scale', value=[1e200] * 3)": "transform of its node",
-    "gltf('nodes', 0, 'translation', value=[1])": "a.gltf",
+    "gltf('nodes', 0, 'translation', value=[1])": "translation of a node is not three",
     "gltf('bufferViews', 0, 'byteStride', value=4)": "does not fit its bufferView",
     "gltf('accessors', 1, 'byteOffset', value=-78)": "does not fit its bufferView",
     "log_with('0.25', '1' * LONG + 'x')": "line 2, column 'Y'",

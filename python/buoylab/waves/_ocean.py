@@ -64,11 +64,12 @@ class FFTOcean(Layered):
             "spectrum", spectrum, Spectrum, "a spectrum, such as spectra.Jonswap(2, 8)"
         )
         sizes, resolutions = _checked_tiles(size, resolution)
+        seed = _checks.whole("seed", seed, 0)
         arguments = {
             "spectrum": spectrum,
             "size": _checks.array("size", size),
             "resolution": _checks.array("resolution", resolution).astype(int),
-            "seed": _checks.whole("seed", seed, 0),
+            "seed": seed,
             **_motion_arguments(chop, loop_period, depth),
             **fluid_arguments(level, density, gravity),
         }
@@ -80,7 +81,7 @@ class FFTOcean(Layered):
             )
         ]
         _warn_if_uncovered(variances, spectrum.hs)
-        streams = np.random.SeedSequence(arguments["seed"]).spawn(len(sizes))
+        streams = np.random.SeedSequence(seed).spawn(len(sizes))
         amplitudes = [_drawn(*pair) for pair in zip(variances, streams, strict=True)]
         self._define_modes(arguments, amplitudes, sizes, medium["depth"])
 

@@ -98,10 +98,13 @@ def _parent_from_node(node: Json) -> Floats:
 
     if "matrix" in node:
         return np.array(node["matrix"], np.float64).reshape(4, 4).T
+    for name in ("scale", "translation"):
+        if name in node and np.shape(node[name]) != (3,):
+            raise ValueError(f"the {name} of a node is not three numbers; it is damaged")
     matrix = np.eye(4)
     rotation = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])).as_matrix()
-    matrix[:3, :3] = rotation * np.array(node.get("scale", [1] * 3), np.float64).reshape(3)
-    matrix[:3, 3] = np.array(node.get("translation", [0] * 3), np.float64).reshape(3)
+    matrix[:3, :3] = rotation * node.get("scale", 1)
+    matrix[:3, 3] = node.get("translation", 0)
     return matrix
 
 
