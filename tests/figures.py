@@ -60,10 +60,10 @@ class Figures:
             left, right = as_numbers(left), as_numbers(right)
             if left is not None and right is not None:
                 left, right = (each.ravel() for each in np.broadcast_arrays(left, right))
-                closeness = left - right if "<" in op else right - left
-                at = closeness.argmax()
-                limit = f"{op} {right[at]:.3g}"
-                self.record(limit, (closeness[at], f"{left[at]:.4g}"))
+                sign = 1 if "<" in op else -1
+                at = (sign * left).argmax()
+                if (sign * left <= sign * right).all():  # or it is only a part of the assertion
+                    self.record(f"{op} {right[at]:.3g}", (sign * left[at], f"{left[at]:.4g}"))
 
     def pytest_assertion_pass(self):
         """While this hook exists, pytest shows passing comparisons to the one above."""
