@@ -55,6 +55,8 @@ struct alignas(64) Sifted {
     WetCounter::Lanes sum_x{}, sum_y{}, sum_z{}, count{}; // of the points that were surely full
 };
 
+std::uint64_t all_bits_if(bool condition) { return condition ? ~std::uint64_t{0} : 0; }
+
 // Adds up the points that lie under the cone, and returns a bit for each that lies within it.
 ALSO_FOR_WIDE_VECTORS std::uint64_t sift(const WetCounter::Members& __restrict members,
                                          const Placement& __restrict at,
@@ -69,9 +71,13 @@ ALSO_FOR_WIDE_VECTORS std::uint64_t sift(const WetCounter::Members& __restrict m
         sifted.z[lane] = at.along(2, x, y, z);
         const double away_x = sifted.x[lane] - cone.x;
         const double away_y = sifted.y[lane] - cone.y;
-        const double doubt = cone.blur + cone.slope * std::sqrt(away_x * away_x + away_y * away_y);
         const double depth = cone.height - sifted.z[lane];
-        const std::uint64_t full = depth > doubt ? ~std::uint64_t{0} : 0;
+        const double clearance = std::abs(depth) - cone.blur;
+        // Squares, since a root is slow.
+        const double leeway = cone.slope * cone.slope * (away_x * away_x + away_y * away_y);
+        const std::uint64_t within =
+            all_bits_if(clearance <= 0) | all_bits_if(clearance * clearance <= leeway);
+        const std::uint64_t full = all_bits_if(depth > 0) & ~within;
         const auto if_full = [full](double value) {
             return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & full);
         };
@@ -79,7 +85,7 @@ ALSO_FOR_WIDE_VECTORS std::uint64_t sift(const WetCounter::Members& __restrict m
         sifted.sum_y[lane] += if_full(y);
         sifted.sum_z[lane] += if_full(z);
         sifted.count[lane] += if_full(1);
-        doubtful |= lane_bits[lane] & (std::abs(depth) <= doubt ? ~std::uint64_t{0} : 0);
+        doubtful |= lane_bits[lane] & within;
     }
     return doubtful;
 }
@@ -283,9 +289,9 @@ void WetCounter::count(std::span<const double> poses, const Sounder& sounder,
         }
         for_each_cluster(
             [&](std::size_t place, std::size_t pose, const Placement& at, std::size_t index) {
-                const double reach =
-                    std::abs(x[place]) + std::abs(y[place]) + 2 * clusters_[index].radius;
-                const double blur = ramp_ + sounder.noise + sounder.noise_per_meter * reach;
+                const double blur =
+                    ramp_ + sounder.noise + sounder.noise_per_meter * std::abs(x[place]) +
+                    sounder.noise_per_meter * (std::abs(y[place]) + 2 * clusters_[index].radius);
                 tally.add(pose, at, index,
                           is_bounded ? Cone{x[place], y[place], heights[place], sounder.slope, blur}
                                      : Cone{x[place], y[place], 0, 0,
