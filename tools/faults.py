@@ -30,7 +30,7 @@ else:
 
 ROOT = Path(__file__).resolve().parents[1]
 COPIED = ["CMakeLists.txt", "cmake", "cpp", "kernels", "python", "tests", "pyproject.toml"]
-COPIED += ["README.md", "docs", "examples", "notebooks"]  # tests read these
+COPIED += ["README.md", "docs", "examples", "notebooks", "run"]  # tests read these
 OWN_TEST = Path("tests/test_faults.py")  # it compares the list with the source, so it sees them all
 MODULES = ("_core", "_opencl")
 EXTENSION = sysconfig.get_config_var("EXT_SUFFIX")
