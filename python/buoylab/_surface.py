@@ -69,7 +69,10 @@ def subdivide(surface: Surface, max_edge: float) -> Surface:
         start, end, opposite = np.take_along_axis(faces[long], order, axis=1).T
         middle = len(vertices) + np.arange(len(start), dtype=np.int32)
         vertices = np.concatenate([vertices, (vertices[start] + vertices[end]) / 2])
-        halves = np.stack([start, middle, opposite], 1), np.stack([middle, end, opposite], 1)
-        faces = np.concatenate([faces[~long], *halves])
+        # The halves take their face's place, so that neighbors in the list share their corners.
+        places = np.flatnonzero(long) + np.arange(len(start))
+        faces = np.repeat(faces, 1 + long, axis=0)
+        faces[places] = np.stack([start, middle, opposite], 1)
+        faces[places + 1] = np.stack([middle, end, opposite], 1)
     vertices, merged = np.unique(vertices, axis=0, return_inverse=True)
     return Surface(vertices, merged.reshape(-1)[faces].astype(np.int32))
