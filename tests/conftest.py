@@ -6,17 +6,11 @@ from pathlib import Path
 import buoylab as bl
 import matplotlib as mpl
 import pytest
+from needs import unavailable
 
 mpl.use("Agg")
 
 collect_ignore = ["stored/scenario"]  # fixtures, which our own plugin would run and could update
-
-
-def unavailable(reason):
-    """CI must have everything; elsewhere the test is skipped."""
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,7 +8,7 @@ import pytest
 from buoylab.forces import LinearDrag, Pressure, Radiation
 from buoylab.forces._radiation.computing import _Basin, _capytaine
 from buoylab.forces._radiation.panels import wet_panels
-from conftest import unavailable
+from needs import unavailable
 from tank_cases import rms
 
 BALL = bl.Body(bl.Sphere(1), density=512.5)
