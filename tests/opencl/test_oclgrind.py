@@ -1,0 +1,105 @@
+"""Oclgrind finds no race, stray access or misuse of the API, and imitates small devices."""
+
+import re
+from pathlib import Path
+
+import pytest
+from device_cases import CASES
+from oclgrind import cleanly, simulated
+
+KERNELS = Path(__file__).parents[2] / "kernels" / "opencl"
+
+
+def running(tuning, names, **changes):
+    return f"for name in {list(names)}: CASES[name](tuned(device, {tuning!r}, **{changes}))\n"
+
+
+@pytest.mark.parametrize("tuning", ["lanes", "gpu", "teams"])
+def test_every_kernel(tuning):
+    in_stages = running(tuning, ["hull", "custom", "live"], _launch_work=1)
+    once = {"teams": "every_live_answer(tuned(device, 'teams'))", "gpu": "snippet(device)"}
+    code = running(tuning, CASES) + in_stages + once.get(tuning, "")
+    launches = cleanly(code, "--build-options", "-O1").launches  # which compiles sooner
+    sources = "".join(path.read_text() for path in KERNELS.glob("*.cl"))
+    entry_points = {"sample", *re.findall(r"__kernel void (\w+)", sources)}
+    assert {launch.kernel for launch in launches} == entry_points
+
+
+PLANTED = """
+from buoylab import _opencl
+source = '''__kernel void sample(__global const float* parameters, __global const float* inputs,
+                                 __global float* outputs) { const int i = get_global_id(0); %s }'''
+for body in [
+    "outputs[i + 1] = inputs[i];",
+    "outputs[0] = inputs[i];",
+    "outputs[i] = 1; if (i < 3) barrier(CLK_LOCAL_MEM_FENCE); else outputs[i] = inputs[i];",
+    "outputs[i] = (*(__global const float4*)(inputs + 1)).x * (*(__global float4*)(inputs + 1)).y;",
+]:
+    program = _opencl.compile_point_program(0, source % body, False)
+    program.run(np.zeros(1), np.arange(16.0)[None], 1, lambda: None)
+try:
+    _opencl.compile_point_program(0, "__kernel void misnamed() {}", False)
+except RuntimeError as error:
+    print(error)
+"""
+
+
+def test_planted_faults_are_reported():
+    reports, _, printed = simulated(PLANTED, "--max-errors", "100")
+    assert "Invalid write of size 4" in reports
+    assert "Write-write data race" in reports
+    assert "Work-group divergence" in reports
+    assert "not aligned" in reports
+    assert "OpenCL runtime error" in reports
+    assert "clCreateKernel failed with CL_INVALID_KERNEL_NAME" in printed
+
+
+def test_a_team_without_its_barriers_is_reported():
+    code = "bl.simulate(scene_of('cloud', 35, 1), loop_of(backend=tuned(device, 'teams')))"
+    assert (
+        "data race at local memory"
+        in simulated(code, "--build-options", "-Dbarrier=(void)").reports
+    )
+
+
+def test_work_groups_of_two_and_no_float64():
+    """A team's members then take two slices each. The compiler knows no double."""
+    code = (
+        """
+from buoylab import _devices
+device = replace(device, has_float64=False)
+_devices._ask_drivers = lambda: ((device,), "")
+"""
+        + running("teams", ["triangles", "live", "layers"])
+        + """
+bl.waves.Shader(SHADER).height([1, 2], 0, 0, backend=device, precision="float32")
+try:
+    SEA.height(0, 0, 0, backend=device)
+except bl.DeviceError as error:
+    print(error)
+"""
+    )
+    without = "-Ddouble=unknown_type -cl-single-precision-constant"
+    assert (
+        "has no float64" in cleanly(code, "--max-wgsize", "2", "--build-options", without).printed
+    )
+
+
+def test_little_memory():
+    """With no room for a team's sums a body gets one work-item, and queries go in pieces."""
+    code = """
+small = tuned(device, "teams")
+CASES["cloud"](small)
+x = np.linspace(-50, 50, 2000)
+ask = partial(SEA.height, x, x, x, iterations=0)
+np.testing.assert_array_equal(ask(backend=small), ask())
+try:
+    bl.simulate(scene_of("cloud", 500), loop_of(backend=small))
+except ValueError as error:
+    print(error)
+"""
+    limits = {"local": 1024, "constant": 1024, "global": 256 * 1024}
+    options = [word for kind in limits for word in (f"--{kind}-mem-size", str(limits[kind]))]
+    outcome = cleanly(code, *options)
+    assert [launch.kernel for launch in outcome.launches].count("query") > 1
+    assert re.search(r"needs a buffer of \d+ KiB, but Oclgrind.* allows 256 KiB", outcome.printed)
