@@ -41,7 +41,9 @@ struct Panels {
             const auto length = [&](int edge) {
                 return (arms[face[edge]] - arms[face[(edge + 1) % 3]]).norm();
             };
-            std::ranges::rotate(face, face.begin() + std::ranges::max({0, 1, 2}, {}, length));
+            const int longest_edge =
+                std::max({0, 1, 2}, [&](int a, int b) { return length(a) < length(b); });
+            std::rotate(face.begin(), face.begin() + longest_edge, face.end());
             if (length(0) > longest) {
                 const auto [found, is_new] =
                     middles.emplace(std::minmax(face[0], face[1]), static_cast<int>(arms.size()));

@@ -125,7 +125,8 @@ PressureField::PressureField(const Sea& sea, std::optional<double> depth)
     is_smooth_ = !water.sampler && std::ranges::all_of(water.layers, is_free);
     std::vector<WaveTrain> trains = free_waves(water);
     longest_edge_ = longest_edge_for(trains);
-    std::ranges::stable_partition(trains, [](const WaveTrain& train) { return !train.modes; });
+    std::stable_partition(trains.begin(), trains.end(),
+                          [](const WaveTrain& train) { return !train.modes; });
     for (const WaveTrain& train : trains) {
         const double bed = depth.value_or(depth_of(train, water.gravity));
         if (train.modes) {
