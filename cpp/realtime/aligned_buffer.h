@@ -3,29 +3,30 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <vector>
 
 namespace buoylab::realtime {
 
-// Scalars that start on a cache line.
+// Zeroed scalars that start on a cache line. With no slack around them, the address sanitizer sees
+// every overrun.
 template <class Scalar> class AlignedBuffer {
   public:
-    explicit AlignedBuffer(std::size_t size) : storage_(size + line / sizeof(Scalar)) {
-        void* start = storage_.data();
-        std::size_t space = storage_.size() * sizeof(Scalar);
-        data_ = static_cast<Scalar*>(std::align(line, size * sizeof(Scalar), start, space));
+    explicit AlignedBuffer(std::size_t size)
+        : data_(static_cast<Scalar*>(::operator new(size * sizeof(Scalar), line))) {
+        std::uninitialized_value_construct_n(data_, size);
     }
     explicit AlignedBuffer(const std::vector<Scalar>& content) : AlignedBuffer(content.size()) {
         std::ranges::copy(content, data_);
     }
     AlignedBuffer(const AlignedBuffer&) = delete;
     AlignedBuffer& operator=(const AlignedBuffer&) = delete;
+    ~AlignedBuffer() { ::operator delete(data_, line); }
 
     [[nodiscard]] Scalar* data() { return data_; }
 
   private:
-    static constexpr std::size_t line = 64; // bytes
-    std::vector<Scalar> storage_;
+    static constexpr std::align_val_t line{64}; // bytes
     Scalar* data_;
 };
 
