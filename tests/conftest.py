@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,12 @@ def shared_data():
     if not folder.is_dir():
         unavailable(f"the public hulls are not at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def stores():
+    if sys.version_info < (3, 11):
+        pytest.skip("a store needs Zarr 3, and so Python 3.11")
 
 
 @pytest.fixture(scope="session")

@@ -325,7 +325,14 @@ def test_compare(run):
     assert "force      ok" in run("compare", LAUNCH, "--set", "loop.remedy=extrapolate")
 
 
-def test_sweep(run):
+def test_a_store_without_zarr_says_what_to_install(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "zarr", None)
+    assert main(["sweep", LAUNCH, "--over", "fps=30", "--store", "a.zarr"]) == 2
+    assert "Python 3.11 or later: pip install 'buoylab[store]'" in capsys.readouterr().err
+    assert not Path("a.zarr").exists()
+
+
+def test_sweep(run, stores):
     axes = ["--over", "fps=20:60:20", "--over", "drag.rate=1,2.5", "--over", "readback=none,force"]
     found = run(
         "sweep",

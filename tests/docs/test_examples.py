@@ -27,6 +27,8 @@ class Reader:
         self.printed = None
 
     def follow(self, language, block):
+        if re.search(r"store=|--store", block):
+            self.request.getfixturevalue("stores")
         provide(block, self.request)
         if language != "text":
             self.printed = None

@@ -89,8 +89,7 @@ def after_chunks(count, action, monkeypatch):
     monkeypatch.setattr(Cluster, "measure", interrupted)
 
 
-def test_threads_resume_what_a_cluster_began(client, plain, tmp_path, monkeypatch):
-    pytest.importorskip("zarr", minversion="3")
+def test_threads_resume_what_a_cluster_began(client, plain, tmp_path, monkeypatch, stores):
     after_chunks(4, lambda: signal.raise_signal(signal.SIGINT), monkeypatch)
     with pytest.raises(KeyboardInterrupt):
         sweep(client=client, store=tmp_path)

@@ -17,7 +17,7 @@ from buoylab._study.fingerprint import fingerprint
 from cases import lopsided_hull
 from large_sweep import LOOP, OVER, RUNS, SCENE, assert_same_bits, counted_runs, sweep
 
-pytest.importorskip("zarr", minversion="3")
+pytestmark = pytest.mark.usefixtures("stores")
 
 
 @pytest.fixture(scope="module")

@@ -117,7 +117,7 @@ def test_values_come_back_equal(make):
     assert Decoder(arrays, None).decode(json.loads(text)) == value
 
 
-def test_a_stored_sweep_is_saved_and_rerun(scene, tmp_path):
+def test_a_stored_sweep_is_saved_and_rerun(scene, tmp_path, stores):
     study = bl.sweep(scene, LOOP, {"delay": [0, 1]}, store=tmp_path / "a.zarr")
     bl.save(study, tmp_path / "a.nc")
     xr.testing.assert_equal(bl.rerun(tmp_path / "a.nc"), bl.load(tmp_path / "a.nc"))

@@ -114,9 +114,7 @@ def test_a_newer_result_is_refused_however_it_is_opened(tmp_path):
 
 
 @pytest.fixture
-def unpacked(tmp_path):
-    pytest.importorskip("zarr", minversion="3")
-
+def unpacked(tmp_path, stores):
     def unpacked(name):
         with zipfile.ZipFile(HERE / "store" / "1" / f"{name}.zip") as archive:
             archive.extractall(tmp_path / name)

@@ -47,7 +47,7 @@ def run(
             report = function(*arguments)
             report.warnings = said
             _write_files(report, output)
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, ImportError) as error:  # the last, of a missing extra
             # The files are still written, so that CI cannot pick up an earlier pass.
             report = Report(f"buoylab {name}", error=_in_words(error), warnings=said)
             print(f"error: {report.error}", file=sys.stderr)
