@@ -27,6 +27,13 @@ else()
   add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra
                       $<$<BOOL:${BUOYLAB_WERROR}>:-Werror>)
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # libstdc++ 12's stable algorithms call a deprecated function.
+  add_compile_options(-Wno-deprecated-declarations)
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+    add_compile_options(-Wno-bitwise-instead-of-logical) # a mask is a bool only in the scalar kernels
+  endif()
+endif()
 include_directories(cpp)
 
 file(GLOB reference_sources CONFIGURE_DEPENDS cpp/reference/*.cpp)
@@ -54,6 +61,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/opencl.cpp$")
 pybind11_add_module(_core NO_EXTRAS ${core_sources})
 target_link_libraries(_core PRIVATE reference realtime)
+target_compile_options(_core PRIVATE $<$<CONFIG:Sanitize>:-O0>) # optimizing takes minutes
 install(TARGETS _core DESTINATION buoylab)
 
 if(BUOYLAB_OPENCL)
@@ -71,6 +79,7 @@ if(BUOYLAB_OPENCL AND OpenCL_FOUND)
   file(GLOB opencl_sources CONFIGURE_DEPENDS cpp/opencl/*.cpp)
   pybind11_add_module(_opencl NO_EXTRAS cpp/bindings/opencl.cpp ${opencl_sources} ${embedded})
   target_link_libraries(_opencl PRIVATE packing OpenCL::OpenCL)
+  target_compile_options(_opencl PRIVATE $<$<CONFIG:Sanitize>:-O0>)
   install(TARGETS _opencl DESTINATION buoylab)
 else()
   message(STATUS "Building buoylab without OpenCL; buoylab.devices() will be empty")
