@@ -11,6 +11,10 @@ from _contest import Contest, Rival, backends
 from _peers import frame_loops as peer
 from _peers.arithmetic import Numbers, lanes_of, sine_polynomial
 from _peers.gerstner import ITERATIONS, wave_table
+from buoylab._flight import VOLUME, launch_of
+from buoylab._launch import run_blocks
+from buoylab._problem import prepare
+from buoylab._timetable import Timetable
 
 DURATION, BODIES, PLAIN_BODIES = 30, 2 * peer.LANES, 4
 FRAMES = DURATION * peer.FPS + 1
@@ -29,6 +33,18 @@ def of_dataset(run: xr.Dataset) -> Numbers:
 
 def of_tiles(records: Numbers) -> Numbers:
     return comparable(np.moveaxis(records, 3, 1).reshape(BODIES, FRAMES, peer.FIELDS))
+
+
+def native_part(scenes: list[bl.Scenario], loop: bl.FrameLoop) -> Rival:
+    """`simulate` without its work in Python on each scene, and on the Dataset."""
+    table = Timetable(loop, DURATION)
+    launch = launch_of(prepare(scenes), [loop] * BODIES, table)
+    return Rival(
+        "buoylab, its native loop alone",
+        lambda: run_blocks(SEA, [launch], loop.precision, "trajectory", [table.recorded])[0],
+        BODIES * FRAMES,
+        lambda records: comparable(np.moveaxis(np.delete(records, VOLUME, axis=0), 0, -1)),
+    )
 
 
 def contests() -> Iterator[Contest]:
@@ -54,7 +70,7 @@ def contests() -> Iterator[Contest]:
         f"Frame loops: {BODIES} boats of 7 pontoons on 8 waves, {DURATION} s at {peer.FPS} fps, "
         "with the ledger, float32",
         "body-steps",
-        ours,
+        [*ours, native_part(scenes, loop())],
         [
             Rival("Numba, body by body", plain, PLAIN_BODIES * FRAMES, comparable),
             Rival(f"Numba, across bodies, {lanes}", across, BODIES * FRAMES, of_tiles),
