@@ -15,8 +15,8 @@ template <class Scalar> class DeviceWater {
   public:
     DeviceWater(std::shared_ptr<const Water> water, Device& on, const Shape& given,
                 const Budget& allowed)
-        : device(on), shape(given), budget(allowed), packed(std::move(water), shape.lanes),
-          queue_(device) {
+        : device(on), shape(given), budget(allowed),
+          packed(std::move(water), shape.lanes * ocean_shape(shape).interleave), queue_(device) {
         shape.has_layers = packed.has_table();
         numbers = queue_.upload(packed.numbers);
         table = queue_.upload(packed.table);

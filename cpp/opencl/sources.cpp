@@ -1,5 +1,6 @@
 #include "opencl/sources.h"
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 
@@ -51,8 +52,14 @@ std::string frame_source(const Shape& shape, realtime::ForceLaw law,
            (law == realtime::LAW_CUSTOM ? joined({"opencl/questions.cl"}) : "");
 }
 
+Shape ocean_shape(Shape shape) {
+    constexpr std::size_t smallest_ocean = 16; // lines
+    shape.interleave = std::min(shape.interleave, smallest_ocean / shape.lanes);
+    return shape;
+}
+
 std::string ocean_source(const Shape& shape) {
-    return common_source(shape) + joined({"physics/ocean.h", "opencl/ocean.cl"});
+    return common_source(ocean_shape(shape)) + joined({"physics/ocean.h", "opencl/ocean.cl"});
 }
 
 std::string query_source(const Shape& shape) {

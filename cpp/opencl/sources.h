@@ -24,6 +24,7 @@ std::string_view kernel_file(std::string_view path);
 
 std::string frame_source(const Shape& shape, realtime::ForceLaw law,
                          const realtime::Layout& layout);
+Shape ocean_shape(Shape shape); // with tiles that every ocean fills
 std::string ocean_source(const Shape& shape);
 std::string query_source(const Shape& shape);
 

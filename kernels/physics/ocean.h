@@ -4,20 +4,25 @@
 // with ky in the lanes, and the second along y with x in the lanes. Field 0 is the height, and
 // field 1 is dx + i dy. `spectrum` holds `size` twiddle numbers, then [strip][line][ModeField],
 // with the lines in bit-reversed order. `scratch` holds [field][strip][line][re, im] and then one
-// more field for the second pass.
+// more field for the second pass. INTERLEAVE neighboring strips alternate in both, real by real.
 
 typedef struct {
     real re, im;
 } Complex;
 
+// The index of a strip's first real, in a buffer that has `size` reals for each.
+FUNCTION int strip_start(int strip, int size) {
+    return strip / INTERLEAVE * INTERLEAVE * size + strip % INTERLEAVE;
+}
+
 FUNCTION Complex load_complex(GLOBAL const real* line, int index) {
-    const Complex result = {line[2 * index], line[2 * index + 1]};
+    const Complex result = {AT(line, 2 * index), AT(line, 2 * index + 1)};
     return result;
 }
 
 FUNCTION void store_complex(GLOBAL real* line, int index, Complex value) {
-    line[2 * index] = value.re;
-    line[2 * index + 1] = value.im;
+    AT(line, 2 * index) = value.re;
+    AT(line, 2 * index + 1) = value.im;
 }
 
 // (a, b) ← (a + w b, a − w b)
@@ -70,23 +75,26 @@ FUNCTION void inverse_transform(GLOBAL real* line, int size, GLOBAL const scalar
 FUNCTION void transform_along_x(GLOBAL const scalar* spectrum, int size, int strip,
                                 scalar coarse_time, scalar fine_time, scalar lead,
                                 GLOBAL real* scratch) {
-    GLOBAL const real* mode = (GLOBAL const real*)(spectrum + size) + strip * size * MODE_SIZE;
-    GLOBAL real* heights = scratch + strip * 2 * size;
+    GLOBAL const real* mode =
+        (GLOBAL const real*)(spectrum + size) + strip_start(strip, size * MODE_SIZE);
+    GLOBAL real* heights = scratch + strip_start(strip, 2 * size);
     GLOBAL real* offsets = heights + size / LANES * 2 * size;
-    for (int line = 0; line < size; ++line, mode += MODE_SIZE) {
-        const real turns = within_half_turn(mode[MODE_COARSE_HERTZ] * coarse_time) +
-                           within_half_turn(mode[MODE_COARSE_HERTZ] * fine_time) +
-                           mode[MODE_FINE_HERTZ] * (coarse_time + fine_time);
-        const real ahead = (mode[MODE_COARSE_HERTZ] + mode[MODE_FINE_HERTZ]) * (TWO_PI * lead);
+    for (int line = 0; line < size; ++line, mode += MODE_SIZE * INTERLEAVE) {
+        const real turns = within_half_turn(AT(mode, MODE_COARSE_HERTZ) * coarse_time) +
+                           within_half_turn(AT(mode, MODE_COARSE_HERTZ) * fine_time) +
+                           AT(mode, MODE_FINE_HERTZ) * (coarse_time + fine_time);
+        const real ahead =
+            (AT(mode, MODE_COARSE_HERTZ) + AT(mode, MODE_FINE_HERTZ)) * (TWO_PI * lead);
         const real cosine = cosine_of_turns(turns);
         const real sine = sine_of_turns(turns);
         const real even = cosine - ahead * sine;
         const real odd = sine + ahead * cosine;
-        const Complex height = {mode[MODE_EVEN_RE] * even + mode[MODE_ODD_IM] * odd,
-                                mode[MODE_EVEN_IM] * even - mode[MODE_ODD_RE] * odd};
+        const Complex height = {AT(mode, MODE_EVEN_RE) * even + AT(mode, MODE_ODD_IM) * odd,
+                                AT(mode, MODE_EVEN_IM) * even - AT(mode, MODE_ODD_RE) * odd};
         // dx + i dy = i c (k̂x + i k̂y) × height
-        const Complex offset = {-(mode[MODE_SWAY_Y] * height.re + mode[MODE_SWAY_X] * height.im),
-                                mode[MODE_SWAY_X] * height.re - mode[MODE_SWAY_Y] * height.im};
+        const Complex offset = {
+            -(AT(mode, MODE_SWAY_Y) * height.re + AT(mode, MODE_SWAY_X) * height.im),
+            AT(mode, MODE_SWAY_X) * height.re - AT(mode, MODE_SWAY_Y) * height.im};
         store_complex(heights, line, height);
         store_complex(offsets, line, offset);
     }
@@ -98,16 +106,16 @@ FUNCTION void transform_along_x(GLOBAL const scalar* spectrum, int size, int str
 FUNCTION void transform_along_y(GLOBAL const scalar* spectrum, int size, int strip,
                                 GLOBAL real* scratch, GLOBAL real* frame) {
     const int strips = size / LANES;
-    GLOBAL real* line = scratch + (2 * strips + strip) * 2 * size;
-    const real across = lane_numbers() * (scalar)(2 * LANES);
+    GLOBAL real* line = scratch + 4 * strips * size + strip_start(strip, 2 * size);
+    const int width = LANES * INTERLEAVE; // lines that lie side by side
+    const real across = lane_numbers() * (scalar)(2 * width);
     for (int field = 0; field < 2; ++field) {
         int reversed = 0;
         for (int ky = 0; ky < size; ++ky) {
+            const int column = (field * size + ky) / width * size + strip * LANES;
             GLOBAL const scalar* from =
-                (GLOBAL const scalar*)(scratch +
-                                       ((field * strips + ky / LANES) * size + strip * LANES) * 2) +
-                ky % LANES;
-            const Complex value = {gather(from, across), gather(from + LANES, across)};
+                (GLOBAL const scalar*)scratch + column * 2 * width + ky % width;
+            const Complex value = {gather(from, across), gather(from + width, across)};
             store_complex(line, reversed, value);
             int bit = size / 2; // count up, carrying toward the low bits
             for (; (reversed & bit) != 0; bit /= 2) {
@@ -117,9 +125,9 @@ FUNCTION void transform_along_y(GLOBAL const scalar* spectrum, int size, int str
         }
         inverse_transform(line, size, spectrum);
         for (int y = 0; y < size; ++y) {
-            frame[((field == 0 ? 2 : 0) * size + y) * strips + strip] = line[2 * y];
+            frame[((field == 0 ? 2 : 0) * size + y) * strips + strip] = AT(line, 2 * y);
             if (field == 1) {
-                frame[(size + y) * strips + strip] = line[2 * y + 1];
+                frame[(size + y) * strips + strip] = AT(line, 2 * y + 1);
             }
         }
     }
