@@ -23,6 +23,7 @@ Integers = NDArray[np.int32]
 # of ten, so what is derived from arguments does not overflow. A smaller number counts as 0.
 SMALLEST, LARGEST = 1e-30, 1e30
 
+_LONGEST_RANGE = 100_000_000  # a range costs its caller nothing, and 40 bytes a number to list
 _LONGEST_WORD = 200  # characters; matching takes the square of the length
 
 
@@ -106,6 +107,7 @@ def array(
     """
     if type(value).__name__ == "MaskedArray" and value.mask.any():  # np.ma is slow to import
         raise ValueError(f"{name} has masked entries; fill them or leave them out")
+    _check_listable(name, value)
     try:
         given = np.asarray(value)
     except (TypeError, ValueError):
@@ -143,7 +145,13 @@ def several(name: str, value: Any, example: str) -> list[Any]:
     is_one = isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0
     if is_one or not isinstance(value, Iterable):
         raise ValueError(f"{name} must be a list, such as {example}, not {reprlib.repr(value)}")
+    _check_listable(name, value)
     return list(value)
+
+
+def _check_listable(name: str, value: Any) -> None:
+    if isinstance(value, range) and value[_LONGEST_RANGE:]:
+        raise ValueError(f"{name} is {value}, and may hold at most {_LONGEST_RANGE:,} numbers")
 
 
 def suggestion(word: object, options: Iterable[str]) -> str:

@@ -34,7 +34,9 @@ def requirement(given: Mapping[str, Any], over: Mapping[str, Any] | None) -> Req
     _checks.instance("require", given, Mapping, 'a dict, such as {"stable": True}')
     if "over" in given:
         raise ValueError("a log is one run, so its limits take no `over`")
-    checked = limits.require_table().checked(dict(given), "require")
+    if over is not None:
+        _checks.instance("over", over, Mapping, 'a dict of axes, such as {"fps": [30, 60]}')
+    checked = limits.require_table().checked({str(name): given[name] for name in given}, "require")
     return Requirement(limits.limits_of(checked, "require"), over or {})
 
 
@@ -43,13 +45,16 @@ def keep_to(
 ) -> None:
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"a baseline is the path of a JSON file, not a {type(path).__name__}")
+    if tolerances is not None:
+        _checks.instance("tolerances", tolerances, Mapping, 'a dict, such as {"heave": 0.01}')
+    update = session.update if update is None else _checks.flag("update", update)
     checked = {
         _checks.choice("each key of tolerances", name, limits.TOLERANCES): _checks.non_negative(
             f"the tolerance of {name}", each
         )
         for name, each in (tolerances or {}).items()
     }
-    gate.keep_to(Baseline(Path(path), checked), update=session.update if update is None else update)
+    gate.keep_to(Baseline(Path(path), checked), update=update)
 
 
 def conclude(gate: Gate) -> None:

@@ -45,7 +45,7 @@ def picture(trial: Trial, baseline: Motion | None = None, where: str = "") -> by
             values = getattr(motion, name)
             shown = values if name == "heave" else np.degrees(values)
             panel.plot(motion.time, shown, label=entry, **style)
-        panel.set(ylabel=label, xlim=(0, trial.motion.time[-1]))
+        panel.set(ylabel=label, xlim=(0, trial.motion.time[-1] or trial.scene.duration))
         _style.tidy(panel)
     axes[0, 0].set_title(_style.plain(title), fontsize="medium")
     axes[-1, 0].set_xlabel("Time (s)")

@@ -35,7 +35,7 @@ def flow(flow_map: FlowMap, debris: xr.Dataset | None = None, *, ax: Any = None)
     """
     _check_flow_map(flow_map)
     if debris is not None:
-        require(debris, "position")
+        require(debris, "position", called="debris")
     (left, bottom), (width, height) = flow_map.origin, flow_map.size
     panel = _style.panels(ax, 1, 1, (7, float(np.clip(6.2 * height / width, 2, 6))))[0, 0]
     speed = np.hypot(*np.moveaxis(flow_map.values, -1, 0))
@@ -93,10 +93,14 @@ def globe(
 
     _check_flow_map(flow_map)
     t, pixels = _checks.number("t", t), _checks.whole("pixels", pixels, 16, _MOST_PIXELS)
-    if isinstance(colors, str | Colormap):
-        gradient = colormaps.get_cmap(colors)
-    else:
-        gradient = LinearSegmentedColormap.from_list("globe", list(colors), 1024)
+    try:
+        if isinstance(colors, str | Colormap):
+            gradient = colormaps.get_cmap(colors)
+        else:
+            gradient = LinearSegmentedColormap.from_list("globe", list(colors), 1024)
+        gradient(0.5)  # it is checked on first use
+    except (TypeError, ValueError, IndexError) as error:
+        raise ValueError(f"colors must be a colormap or a list of colors: {error}") from None
 
     steps = (np.arange(pixels) + 0.5) * 2 / pixels - 1
     right, up = np.meshgrid(steps, steps)

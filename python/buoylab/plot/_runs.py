@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _checks, _labels, _rotation
+from .. import _labels, _rotation
 from .._checks import Floats
 from .._tracks import attitude_of, each_track, quaternion_of, require
 from . import _style
@@ -31,8 +31,7 @@ def trajectories(
         motions: one row for each of "heave" (of the center of mass), "roll", "pitch" or "yaw".
     """
     require(result, "position", "quaternion")
-    names = [motions] if isinstance(motions, str) else motions
-    names = [_checks.choice("each of motions", name, _MOTIONS) for name in names]
+    names = _style.chosen_motions(motions, _MOTIONS)
     reference = None
     solvers = list(result.solver.values) if "solver" in result.dims else []
     if "reference" in solvers and len(solvers) > 1 and result.position.ndim == 3:

@@ -39,7 +39,7 @@ def spectrum(
     """
     radians_per(units)
     labelled = _labelled(spectra)
-    if directional:
+    if _checks.flag("directional", directional):
         columns = min(len(labelled), 3)
         rows = math.ceil(len(labelled) / columns)
         if ax is None:

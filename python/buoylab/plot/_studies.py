@@ -40,7 +40,7 @@ def growth(
     import matplotlib as mpl
 
     check_study(study, "growth_rate")
-    in_seconds = x == "delay_seconds"
+    in_seconds = isinstance(x, str) and x == "delay_seconds"
     given = {"x": None if in_seconds else x, "hue": hue, "col": col, "row": row}
     roles = assign_dimensions(study, given, {"x": ["delay", "fps"], "hue": ["fps", "delay"]})
     along, across = roles["x"], roles["hue"]

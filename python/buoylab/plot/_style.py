@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _labels
+from .. import _checks, _labels
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -94,10 +95,22 @@ def panels(
             squeeze=False,
             **sharing,
         )
-    given = np.array(ax, dtype=object)
+    from matplotlib.axes import Axes
+
+    is_listed = isinstance(ax, Sequence | np.ndarray | np.flatiter)
+    given = np.array(ax if is_listed else [ax] if isinstance(ax, Axes) else [None], dtype=object)
+    if not all(isinstance(each, Axes) for each in given.flat):
+        raise ValueError(f"ax must be Matplotlib Axes or an array of them, not {reprlib.repr(ax)}")
     if given.size != rows * columns:
         raise ValueError(f"ax must be {rows}×{columns} Axes, one for each panel, not {given.size}")
     return given.reshape(rows, columns)
+
+
+def chosen_motions(motions: Any, options: Iterable[str]) -> list[str]:
+    names = [motions] if isinstance(motions, str) else motions
+    if not (names := _checks.several("motions", names, '["heave", "roll"]')):
+        raise ValueError("motions must name at least one motion")
+    return [_checks.choice("each of motions", name, options) for name in names]
 
 
 def tidy(ax: Axes) -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _checks
 from ..forces import Radiation
 from ..forces._radiation.table import MOTIONS, Table
 from . import _style
@@ -58,7 +57,7 @@ def rao(
         motions: one column for each of "surge", "sway", "heave", "roll", "pitch" or "yaw".
     """
     _check(result, "response", "rao")
-    names = _motions(motions)
+    names = _style.chosen_motions(motions, MOTIONS)
     axes = _style.panels(ax, 2, len(names), (3.8, 2.1), sharex=True)
     for (top, bottom), motion in zip(axes.T, names, strict=True):
         lines = []
@@ -91,7 +90,7 @@ def radiation(
         raise ValueError(
             "table must come from Radiation.hemisphere, .load, .compute or .from_table"
         )
-    names, both = _motions(motions), table.coefficients()
+    names, both = _style.chosen_motions(motions, MOTIONS), table.coefficients()
     axes = _style.panels(ax, 2, len(names), (3.3, 2.1), sharex=True)
     for column, motion in zip(axes.T, names, strict=True):
         units = ("kg", "N·s/m") if MOTIONS.index(motion) < 3 else ("kg·m²", "N·m·s")
@@ -114,11 +113,6 @@ def _check(result: xr.Dataset, variable: str, study: str) -> None:
 
     if not isinstance(result, xr.Dataset) or variable not in result:
         raise ValueError(f"result must be the Dataset that buoylab.{study} returns")
-
-
-def _motions(motions: Sequence[str]) -> list[str]:
-    names = [motions] if isinstance(motions, str) else motions
-    return [_checks.choice("each of motions", name, MOTIONS) for name in names]
 
 
 def _each_solver(result: xr.Dataset) -> Iterator[tuple[str, dict[str, Any], xr.Dataset]]:

@@ -40,8 +40,11 @@ class Functions:
         """The function gets copies, which it may change."""
         given = {name: _copy(inputs[name]) for name in self.takes[role]}
         returned = self._functions[role](**given, **self._settings[role])
-        result = np.asarray(returned)
-        if result.dtype.kind not in "iuf":
+        try:
+            result = np.asarray(returned)
+        except (TypeError, ValueError):
+            result = None
+        if result is None or result.dtype.kind not in "iuf":
             raise ValueError(f"{role} must return numbers, not {reprlib.repr(returned)}")
         if result.shape != shape and (result.shape != () or (role == "drag" and result != 0)):
             raise ValueError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ... import _checks
 from .table import MOTIONS
 
 if TYPE_CHECKING:
@@ -19,6 +20,17 @@ _DOFS = "influenced_dof", "radiating_dof"
 def read_capytaine(path: Path, diffraction: bool) -> dict[str, Any]:
     """The arguments of a table. Motions that were not solved for have no coefficients."""
     data = _opened(path)
+    try:
+        with np.errstate(all="ignore"):  # NaN and infinity are looked for afterwards
+            return _arguments(data, diffraction)
+    except (TypeError, LookupError, AttributeError) as error:
+        raise ValueError(
+            f"it is not laid out as capytaine.export_dataset writes it ({type(error).__name__}: "
+            f"{error})"
+        ) from error
+
+
+def _arguments(data: xr.Dataset, diffraction: bool) -> dict[str, Any]:
     missing = {"added_mass", "radiation_damping", "omega", *_DOFS} - set(map(str, data.variables))
     if missing:
         raise ValueError(
@@ -26,10 +38,12 @@ def read_capytaine(path: Path, diffraction: bool) -> dict[str, Any]:
             "after solving the radiation problems"
         )
     data = _over_motions(_single_case(data))
-    density, gravity = float(data.get("rho", 1000)), float(data.get("g", 9.81))
+    density = _checks.positive("its rho", data.get("rho", 1000))
+    gravity = _checks.positive("its g", data.get("g", 9.81))
     omega = data.omega.values.astype(float)
     masses, losses = (
-        data[name].transpose("omega", *_DOFS).values for name in ("added_mass", "radiation_damping")
+        data[name].transpose("omega", *_DOFS).values.astype(float)
+        for name in ("added_mass", "radiation_damping")
     )
     is_finite = np.isfinite(omega)
     found: dict[str, Any] = {
