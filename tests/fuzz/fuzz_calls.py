@@ -7,6 +7,21 @@ import functools
 
 import buoylab as bl
 import numpy as np
+import test_fuzz_logs as logs
+import test_fuzz_tables as tables
+from mesh_writers import SAMPLES
+
+
+@functools.cache
+def once(source):
+    return eval(source, namespace())
+
+
+def written(name):
+    """In the working folder, with the files that belong beside it."""
+    files = {"hull.obj": SAMPLES["text.obj"], "run.csv": logs.PLAIN}
+    tables.write(next(each for each in (files, tables.WAMIT, tables.DIRECTIONAL) if name in each))
+    return name
 
 
 @functools.cache
@@ -27,7 +42,14 @@ def namespace():
     floats, loop = bl.forces.Pontoons(corners, 0.5), bl.FrameLoop(readback="force", delay=1)
     return {
         **{name: getattr(bl, name) for name in bl.__all__},
-        **{"np": np, "nan": np.nan, "inf": np.inf, "scene": scene},
+        **{
+            "np": np,
+            "nan": np.nan,
+            "inf": np.inf,
+            "scene": scene,
+            "once": once,
+            "written": written,
+        },
         **{"BOX": box, "BODY": body, "SEA": sea, "CORNERS": corners, "PONTOONS": floats},
         **{"SCENE": scene(buoyancy=floats), "LOOP": loop, "SPECTRUM": bl.spectra.Jonswap(1, 6)},
         "RUN": bl.simulate(scene(buoyancy=floats), loop),
@@ -116,6 +138,7 @@ VALUES = {
             "Cylinder(1, 0.8)",
             "Capsule(0.5, 3, axis='x')",
             "Mesh(VERTICES, FACES)",
+            "Mesh.load(written('hull.obj'))",
             "examples.boat().shape.simplified(40)",
         ],
         [
@@ -319,4 +342,35 @@ CALLS = [
     "load(save(RUN, 'run.nc') or 'run.nc')",
     "inputs(RUN)",
     "rerun(RUN)",
+    "read_log(written('run.csv'), engine=None, columns={'x': 1}, scene=SCENE)",
+    "spectra.read_ndbc(written('4x001w1998.txt'))",
+    "forces.Radiation.load(written('ball.1'))",
+    "once('waves.Flipbook(FRAMES, size=30, period=4)').save('a.png', layout=[2, 1])",
+    "once('waves.FlowMap(FLOW, size=30)').save('a.png')",
+    "testing.assert_stable(SCENE, LOOP, over={'fps': [60]})",
+    "testing.assert_meets(SCENE, LOOP, heave_error={'max': 1})",
+    "testing.assert_baseline('a.json', SCENE, LOOP, tolerances={'heave': 1}, update=True)",
+    "testing.assert_matches(RUN, SCENE, LOOP)",
+]
+
+
+def _result_of(function):
+    return f"once({next(call for call in CALLS if call.startswith(function + '('))!r})"
+
+
+PLOTS = [
+    *(f"plot.{name}({_result_of(name)})" for name in ("decay", "rao", "error_budget")),
+    *(
+        f"plot.{name}({_result_of(name)})"
+        for name in ("submerged", "righting_curve", "water_study")
+    ),
+    *(f"plot.{name}({_result_of('sweep')})" for name in ("growth", "stability")),
+    *(f"plot.{name}(RUN)" for name in ("trajectories", "energy")),
+    f"plot.error_against_cost({_result_of('volume_study')})",
+    f"plot.water_error({_result_of('compare_waters')})",
+    "plot.water(SEA, x=[0, 9], pixels=8)",
+    "plot.spectrum(SPECTRUM)",
+    "plot.radiation(once('forces.Radiation.hemisphere(1)'))",
+    "plot.flow(waves.FlowMap(FLOW, size=30))",
+    "plot.globe(waves.FlowMap(FLOW, size=30), value_range=[0, 1], pixels=16)",
 ]

@@ -8,10 +8,11 @@ from fuzz_worker import isolated
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+FLOATS = [0.5, -0.0, 1e-9, 1e9, 1e-29, 1e29, 1e39, 1e160, 1e308, -1e308, 5e-324]
+FLOATS += [math.nan, math.inf, -math.inf]
 NUMBERS = [
     *(0, 1, -1, 2, 3, 7, 255, 65536, 2**31 - 1, 2**31, 2**32, -(2**31), 2**63, 10**40, 10**400),
-    *(0.5, -0.0, 1e-9, 1e9, 1e-29, 1e29, 1e39, 1e160, 1e308, -1e308, 5e-324),
-    *(math.nan, math.inf, -math.inf),
+    *FLOATS,
 ]
 JSON_VALUES = [*NUMBERS, None, True, "", "x", [], [0], [[]], [1, [2]], [None] * 3, {}, {"x": 1}]
 

@@ -98,6 +98,7 @@ def _serve(folder):
     # Each thread reserves address space, so their number must not grow with the machine.
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    os.environ["MPLBACKEND"] = "Agg"
     from buoylab import BuoylabWarning
 
     _limit_memory()

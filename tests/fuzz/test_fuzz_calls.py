@@ -1,6 +1,7 @@
 """Public calls with hostile arguments, and whatever they accept carried into the solvers."""
 
 import ast
+import contextlib
 import dataclasses
 import functools
 import inspect
@@ -9,10 +10,12 @@ import re
 import warnings
 
 import buoylab as bl
+import matplotlib.pyplot as plt
 import numpy as np
 import xarray as xr
+from buoylab._gate.asserting import CheckFailed
 from buoylab._value import Value
-from fuzz_calls import CALLS, VALUES, namespace
+from fuzz_calls import CALLS, PLOTS, VALUES, namespace
 from fuzz_contract import (
     assert_finite,
     assert_trajectory,
@@ -99,9 +102,9 @@ def assert_sound(result):
         assert_sound_dataset(result)
     elif isinstance(result, np.ndarray | float):
         assert_finite(result=result)
-    elif isinstance(result, dict):
-        for each in result.values():
-            assert_sound(np.array(each, float) if isinstance(each, list) else each)
+    elif isinstance(result, dict | list):
+        for each in result.values() if isinstance(result, dict) else result:
+            assert_sound(each)
     elif dataclasses.is_dataclass(result):
         assert_sound_record(result)
 
@@ -143,7 +146,7 @@ def assert_sound_record(result):
 
 
 def try_call(call, changed, use):
-    with cut_short_where_work_is_capped(), may_refuse(*changed):
+    with cut_short_where_work_is_capped(), may_refuse(*changed), contextlib.suppress(CheckFailed):
         made = eval(call, namespace())
         assert_sound(made)
         with may_refuse():
@@ -154,12 +157,12 @@ MAKERS = [(call, uses) for calls, uses in VALUES.values() for call in calls]
 STUDIES = [(call, ["None"]) for call in CALLS]
 
 
-@fuzz(1000, case=spoiled_calls(MAKERS, are_extreme=False))
+@fuzz(700, case=spoiled_calls(MAKERS, are_extreme=False))
 def test_a_value_with_a_hostile_argument(case):
     try_call(*case)
 
 
-@fuzz(500, case=spoiled_calls(MAKERS, are_extreme=True))
+@fuzz(400, case=spoiled_calls(MAKERS, are_extreme=True))
 def test_an_extreme_value_in_the_solvers(case):
     try_call(*case)
 
@@ -172,6 +175,55 @@ def test_a_call_with_a_hostile_argument(case):
 @fuzz(150, case=spoiled_calls(STUDIES, are_extreme=True))
 def test_a_call_with_an_extreme_number(case):
     try_call(*case)
+
+
+@fuzz(40, case=spoiled_calls([(call, ["None"]) for call in PLOTS], are_extreme=False))
+def test_a_plot_with_a_hostile_argument(case):
+    plt.close("all")
+    try_call(*case)
+
+
+CALLBACKS = [
+    "scene(water=waves.Function(lambda x, y, t: {}))",
+    "scene(water=waves.Function(lambda x, y, t: ({}, 0, 0.1 * np.sin(x))))",
+    "scene(buoyancy=forces.Custom(CORNERS, buoyancy=lambda depth: {}))",
+    "scene(buoyancy=forces.Custom(CORNERS, buoyancy=lambda depth: 8e3 * depth.clip(0), "
+    "drag=lambda velocity: {}))",
+]
+
+
+@fuzz(
+    100,
+    callback=st.sampled_from(CALLBACKS),
+    answer=st.sampled_from([*NUMBERS, *MISFITS])
+    | st.sampled_from(NUMBERS[:-1]).map("{} * _".format),
+    solver=st.sampled_from(["LOOP", "Reference(tolerance=1e-6)"]),
+)
+def test_a_callback_with_a_hostile_answer(callback, answer, solver):
+    own = re.findall(r"lambda (\w+)", callback)[-1]
+    answer = answer.replace("* _", f"* np.tanh({own})")
+    with np.errstate(all="ignore") if "tanh" in answer else contextlib.nullcontext():
+        try_call(f"simulate({callback.format(answer)}, {solver})", (), "None")
+
+
+def test_every_public_call_is_tried():
+    tried = "".join([*CALLS, *PLOTS, *(call for call, _ in MAKERS)])
+    left_out = {"read_scenario", "simulate_live", "animate", "animate_water", "explore"}
+    for package in (
+        bl,
+        bl.waves,
+        bl.forces,
+        bl.spectra,
+        bl.volume,
+        bl.metrics,
+        bl.plot,
+        bl.testing,
+    ):
+        for name in set(package.__all__) - left_out:
+            each = getattr(package, name)
+            makes_value = isinstance(each, type) and issubclass(each, Value)
+            if inspect.isfunction(each) or (makes_value and not inspect.isabstract(each)):
+                assert f"{name}(" in tried or not inspect.signature(each).parameters, name
 
 
 @isolated

@@ -15,7 +15,7 @@ from fuzz_calls import namespace
 from fuzz_worker import isolated
 from test_fuzz_logs import PLAIN, read
 from test_fuzz_meshes import load_mesh
-from test_fuzz_tables import WAMIT, historical, write
+from test_fuzz_tables import WAMIT, capytaine_data, historical, write
 
 LONG = 200_000  # characters, whose square would take minutes
 TEXT_PLY = writers.SAMPLES["text.ply"]
@@ -32,6 +32,11 @@ def gltf(*path, value):
 def wamit(name, old, new):
     write(WAMIT | {name: WAMIT[name].replace(old, new, 1)})
     return bl.forces.Radiation.load("ball.1")
+
+
+def capytaine(**changes):
+    capytaine_data().assign(changes).to_netcdf("ball.nc", engine="scipy")
+    return bl.forces.Radiation.load("ball.nc")
 
 
 def ndbc(row, bands):
@@ -111,6 +116,16 @@ REFUSED = {
     "submerged(BOX, waves.Sine(0.2, 1e-29))": "shortest wave is too short",
     "stability(scene(body=Body(Cylinder(1, 1e9), density=300)), LOOP)": "no rest pose",
     "simulate(scene(buoyancy=forces.Probes(CORNERS, 1e29)), LOOP)": "no rest pose",
+    "plot.energy(RUN, ax=1)": "ax must be Matplotlib Axes",
+    "plot.trajectories(RUN, motions=[])": "motions must name at least one",
+    "plot.globe(waves.FlowMap(FLOW, size=30), colors=3)": "colors must be a colormap",
+    "testing.assert_baseline('a.json', SCENE, LOOP, tolerances=0.1)": "tolerances must be a dict",
+    "capytaine(g=0)": "ball.nc: its g must be above 0",
+    "capytaine(hydrostatic_stiffness=1.0)": "ball.nc: it is not laid out as",
+    "righting_curve(BODY, range(10**10))": "may hold at most 100,000,000 numbers",
+    "simulate(scene(buoyancy=forces.Custom(CORNERS, buoyancy=lambda depth: 1e308)), LOOP)": (
+        "buoyancy is NaN or infinite"
+    ),
     "Pacing(trace=[1e-29, 0.03])": "trace must hold frame times of 1e-06 s or more",
     "metrics.capsized(RUN.isel(time=[]))": "run is empty",
     "identify(RUN, SCENE, delay=[[1]])": "each delay must be one value",

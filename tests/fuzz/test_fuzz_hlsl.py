@@ -4,7 +4,7 @@ import buoylab as bl
 import numpy as np
 import pytest
 from fuzz_contract import may_refuse
-from fuzz_inputs import fuzz, one_spoiled, pick
+from fuzz_inputs import fuzz, one_spoiled, pick, spoiled
 from hypothesis import strategies as st
 from shader_bench import GERSTNER, Bench
 
@@ -101,6 +101,36 @@ def test_a_spoiled_shader(file):
 @fuzz(400, statement=sentences("statement"))
 def test_any_statement_of_the_grammar(statement):
     translate_or_refuse(f"{PREAMBLE}{statement}\nreturn a;")
+
+
+@pytest.mark.usefixtures("device")
+@fuzz(2, statements=st.lists(sentences("statement"), min_size=60, max_size=60))
+def test_what_is_translated_compiles_and_runs(statements):
+    head, _, variables = PREAMBLE.partition("float a = t;")
+    bodies = [
+        f"float2 p = x; float t = y, a = t;{variables}{each}\nreturn a;" for each in statements
+    ]
+    accepted = {}
+    for body in bodies:
+        with may_refuse("shader"):
+            Bench({body: body}, head)
+            accepted[body] = body
+    bench = Bench(accepted | {"": "return 0;"}, head)
+    for body in bench.names:
+        with may_refuse(" at x = "):  # a fault of the run, and not of the compiler
+            assert np.isfinite(bench(body, 1, 2)).all(), body
+
+
+LAW = """float k = 8000;
+float buoyancy(float depth, int index) { return k * max(depth, 0); }
+float3 drag(float depth, float3 velocity, float3 up) { return depth > 0 ? -velocity : 0; }
+"""
+
+
+@fuzz(100, source=spoiled(LAW.encode(), [word.encode() for word in WORDS]))
+def test_a_spoiled_force_law(source):
+    with may_refuse():
+        assert bl.forces.Custom([[0, 0, 0]], source=source.decode(errors="replace")).source
 
 
 @fuzz(100, words=st.lists(st.sampled_from([*WORDS, *NAMES, *"(){}[];?:.#\n\\1"]), max_size=12))

@@ -5,7 +5,7 @@ from pathlib import Path
 import buoylab as bl
 import numpy as np
 from fuzz_contract import assert_trajectory, may_refuse
-from fuzz_inputs import NUMBERS, fuzz, one_spoiled
+from fuzz_inputs import FLOATS, NUMBERS, fuzz, one_spoiled
 from hypothesis import strategies as st
 
 ROWS = [f"{n / 50:.2f},{n}.5,0.25,-1.75,0.6,0.0,0.0,0.8" for n in range(12)]
@@ -43,7 +43,10 @@ def test_a_spoiled_log(file, engine, columns):
 @fuzz(
     100,
     times=st.lists(
-        st.sampled_from(NUMBERS[15:-3]) | st.floats(-1, 1), min_size=2, max_size=6, unique=True
+        st.sampled_from(list(filter(np.isfinite, FLOATS))) | st.floats(-1, 1),
+        min_size=2,
+        max_size=6,
+        unique=True,
     ),
     x=st.lists(st.sampled_from(NUMBERS), min_size=6, max_size=6) | st.just([0] * 6),
     engine=ENGINES,

@@ -1,12 +1,13 @@
-"""NDBC's spectra and WAMIT's coefficients."""
+"""NDBC's spectra, and WAMIT's and Capytaine's coefficients."""
 
 import gzip
 from pathlib import Path
 
 import buoylab as bl
 import numpy as np
+import xarray as xr
 from fuzz_contract import assert_finite, may_refuse
-from fuzz_inputs import fuzz, one_spoiled
+from fuzz_inputs import FLOATS, fuzz, one_spoiled
 from hypothesis import strategies as st
 
 
@@ -114,3 +115,41 @@ def test_wamit_coefficients_keep_their_values(strength, length, letter, order):
     np.testing.assert_allclose(table.damping[:, 2, 2], mass * memory.real, rtol=1e-5)
     added_mass = mass * (2 + memory.imag / OMEGA)
     np.testing.assert_allclose(table.added_mass[:, 2, 2], added_mass, rtol=1e-5)
+
+
+def capytaine_data():
+    memory = 1000 * wamit_files()[1][:, None, None]
+    dofs = "influenced_dof", "radiating_dof"
+    omega = OMEGA[:, None, None]
+    return xr.Dataset(
+        {
+            "added_mass": (("omega", *dofs), 2000 + memory.imag / omega),
+            "radiation_damping": (("omega", *dofs), memory.real),
+            "diffraction_force": (("complex", "omega", dofs[0]), np.ones((2, len(OMEGA), 1))),
+            "hydrostatic_stiffness": (dofs, [[3e4]]),
+            "disp_mass": 2000.0,
+            "rotation_center": ("space", [0.0, 0, 0]),
+        },
+        {"omega": OMEGA, "complex": ["re", "im"], "wave_direction": 0.0, "rho": 1000.0, "g": 9.81}
+        | {"water_depth": np.inf, **{name: ["Heave"] for name in dofs}},
+    )
+
+
+@fuzz(
+    80,
+    name=st.sampled_from(sorted(capytaine_data().variables)),
+    edit=st.sampled_from(["drop", "text", "first", "twice"]) | st.sampled_from([0, *FLOATS]),
+)
+def test_a_spoiled_capytaine_dataset(name, edit):
+    whole = capytaine_data()
+    old, data = whole[name].variable, whole.drop_vars(name)
+    if edit == "first":
+        data = data.assign({name: old.values.flat[0]}) if name not in whole.dims else data
+    elif edit == "twice" and name not in whole.dims:
+        data = data.assign({name: xr.Variable.concat([old, old], "case")})
+    elif edit != "drop":
+        data = data.assign({name: (old.dims, np.full(old.shape, edit))})
+    data.to_netcdf("ball.nc", engine="scipy")
+    with may_refuse("ball.nc"):
+        table = bl.forces.Radiation.load("ball.nc")
+        assert_finite(frequency=table.frequency, mass=table.added_mass, damping=table.damping)
