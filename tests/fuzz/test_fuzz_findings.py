@@ -127,6 +127,7 @@ REFUSED = {
         "buoyancy is NaN or infinite"
     ),
     "Pacing(trace=[1e-29, 0.03])": "trace must hold frame times of 1e-06 s or more",
+    "stability(scene(buoyancy=forces.Triangles(pressure_linear=1e29)), LOOP)": "in its rounding",
     "metrics.capsized(RUN.isel(time=[]))": "run is empty",
     "identify(RUN, SCENE, delay=[[1]])": "each delay must be one value",
     "volume_study(BOX, SEA, Pose(), sizes=16)": "sizes must be a list",

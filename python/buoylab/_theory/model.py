@@ -130,6 +130,11 @@ class Model:
     @cached_property
     def knob_scale(self) -> float:
         """The setting that damps heave at 2ζω = 1/s."""
+        if not self._unit_drag[2, 2] > 0:
+            raise ValueError(
+                f"the body's other damping is so strong that {self.knob} is lost in its rounding; "
+                "check its size and units"
+            )
         return float(self.linear.mass[2, 2] / self._unit_drag[2, 2])
 
     @cached_property
