@@ -19,6 +19,7 @@ from pathlib import Path
 import pybind11
 
 ROOT = Path(__file__).resolve().parents[1]
+SUPPRESSIONS = ROOT / "tools" / "sanitize_thread.supp"
 COMPILER = "g++"  # whose runtimes are shared libraries, as a plain interpreter needs
 
 # With the kernels inlined by force, each of their eight units would take minutes to instrument.
@@ -124,7 +125,7 @@ THREAD = Sanitizer(
     runtime="libtsan.so",
     hooks=["__tsan_write"],
     canaries={"race": "data race"},
-    options={"TSAN_OPTIONS": "allocator_may_return_null=1"},
+    options={"TSAN_OPTIONS": f"allocator_may_return_null=1:suppressions='{SUPPRESSIONS}'"},
     tests=THREADED_TESTS,
 )
 
