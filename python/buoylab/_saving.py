@@ -23,6 +23,7 @@ PathLike = str | os.PathLike[str]
 FORMAT = 1
 
 _FORMAT_NAME = "buoylab_format"
+_DAMAGE = ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError
 _GROUP = "inputs"  # of the inputs' large arrays
 
 
@@ -137,7 +138,7 @@ def _call(result: xr.Dataset | PathLike, changes: dict[str, Any]) -> tuple[Any, 
                 arguments[name] = Decoder(attributes, backend).decode(node)
     except _devices.DeviceError:
         raise
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
+    except _DAMAGE as error:
         maker = f"buoylab {attributes.get('buoylab_version')}"
         raise ValueError(f"cannot restore the inputs of this result of {maker}: {error}") from None
     return study, arguments

@@ -126,6 +126,9 @@ REFUSED = {
     "simulate(scene(buoyancy=forces.Custom(CORNERS, buoyancy=lambda depth: 1e308)), LOOP)": (
         "buoyancy is NaN or infinite"
     ),
+    "submerged(Box(2, 1, 1e-12), SEA, method=volume.Voxels(50))": "too thin for count=50",
+    "inputs(RUN.assign_attrs(inputs='[' * LONG))": "cannot restore the inputs",
+    "inputs(RUN.assign_attrs(inputs=json.dumps({'a': {'float': 10**400}})))": "cannot restore",
     "Pacing(trace=[1e-29, 0.03])": "trace must hold frame times of 1e-06 s or more",
     "stability(scene(buoyancy=forces.Triangles(pressure_linear=1e29)), LOOP)": "in its rounding",
     "metrics.capsized(RUN.isel(time=[]))": "run is empty",

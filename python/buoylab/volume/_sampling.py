@@ -46,9 +46,14 @@ def inside(shape: Shape, count: int, stream: Stream) -> Floats:
 
 def voxel_centers(shape: Shape, count: int) -> tuple[Floats, float]:
     """The centers inside, and a cell's height (m). The cells divide the bounding box evenly."""
-    _candidates_for(shape, count)
+    candidates = _candidates_for(shape, count)
     sides = np.ptp(shape.bounds, axis=0)
-    cells = np.maximum(np.round(sides / (shape.volume / count) ** (1 / 3)), 1).astype(int)
+    cells = np.maximum(np.round(sides / (shape.volume / count) ** (1 / 3)), 1)
+    if cells.prod() > 10 * candidates + _LONGEST_BATCH:  # a side far thinner than a cell has one
+        raise ValueError(
+            f"the shape is too thin for count={count} voxels: it would take {cells.prod():.2g}"
+        )
+    cells = cells.astype(int)
     total = int(cells.prod())
     kept = []
     for first in range(0, total, _LONGEST_BATCH):
