@@ -175,7 +175,10 @@ def lowest(installs: Installs) -> None:
     run(*uv, "--resolution=lowest-direct", "-r", ROOT / "pyproject.toml")
     run(*uv, installs.wheel, "pytest")
     installs.study(python, "device")
-    installs.test(python, "tests/studies")
+    # Old libraries call what the new ones beneath them have deprecated.
+    installs.test(
+        python, "tests/saving", "tests/studies/test_plots.py", "-Wignore::DeprecationWarning"
+    )
 
 
 def suite(installs: Installs) -> None:
