@@ -85,7 +85,9 @@ def changed_arguments(value: Value) -> dict[str, Any]:
 
 @cache
 def _defaults(kind: type) -> Mapping[str, Any]:
-    own = makers()[kind].make if kind in makers() else kind
+    if kind not in makers():  # only our own defaults are the same for ever
+        return {}
+    own = makers()[kind].make
     calls = [FlowMap, own] if issubclass(kind, FlowMap) else [own]  # its recipes pass options on
     parameters = {n: p for call in calls for n, p in inspect.signature(call).parameters.items()}
     return {name: p.default for name, p in parameters.items() if p.default is not p.empty}

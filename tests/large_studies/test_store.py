@@ -197,6 +197,34 @@ def test_a_function_is_known_by_its_code_and_what_it_reads():
         fingerprint(closing_over(threading.Lock()))
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "class Sea:\n    size = (SIZE, 0)",
+        "class Sea:\n    _size = {'swell': [SIZE]}",
+        "class Sea:\n    size = bl.waves.Sine(SIZE, 30)",
+        "class Sea:\n    class Swell:\n        size = SIZE",
+        "class Sea:\n    size = staticmethod(lambda: SIZE)",
+        "class Sea:\n    size = classmethod(lambda cls: SIZE)",
+        "class Sea(abc.ABC):\n    size = property(lambda self: SIZE)",
+        "class Sea:\n    size = functools.cached_property(lambda self: SIZE)",
+        "class Sea:\n    __slots__ = ('size',)\n    def __call__(self): return SIZE",
+        "class Sea(enum.Enum):\n    CALM = 0\n    ROUGH = SIZE",
+        "class Sea(typing.NamedTuple):\n    size: float = SIZE",
+        "@dataclasses.dataclass(frozen=True)\nclass Sea:\n    size: tuple = (SIZE,)",
+        "Sea = np.array([2**60 + SIZE])",
+        "class Swell(bl.waves.Sine):\n"
+        "    def __init__(self, amplitude=[SIZE]): super().__init__(amplitude, 30)\n"
+        "Sea = Swell()",
+    ],
+)
+def test_an_edit_to_what_a_function_reads_is_seen(source):
+    imports = "import abc, dataclasses, enum, functools, typing\n"
+    whole = f"{imports}{source}\ndef rise(x, y, t): return Sea"
+    first, again, edited = (fingerprint(defined(whole.replace("SIZE", n), bl=bl)) for n in "112")
+    assert first == again != edited
+
+
 def test_a_huge_study_is_read_as_it_is_used(finished, plain, monkeypatch):
     monkeypatch.setattr("buoylab._study.store._MOST_LOADED_RUNS", RUNS - 1)
     study = sweep(store=finished)

@@ -46,7 +46,7 @@ def _pieces(given: Any, path: tuple[int, ...]) -> Iterator[str | bytes]:
         yield repr(int(given) if given % 1 == 0 else float(given))  # type: ignore[call-overload]
     elif isinstance(given, np.ndarray) and given.dtype.kind != "O":
         # An unsigned type stays: its width is the scale of an image's pixels.
-        kept = given.astype("<f8") + 0.0 if given.dtype.kind in "if" else given
+        kept = given.astype("<f8") + 0.0 if _fits_float64(given) else given
         yield from (f"{kept.dtype.str}{given.shape}", kept.tobytes())
     elif isinstance(given, set | frozenset):
         yield from sorted(map(fingerprint, given))
@@ -66,6 +66,13 @@ def _pieces(given: Any, path: tuple[int, ...]) -> Iterator[str | bytes]:
             ) from None
 
 
+def _fits_float64(array: np.ndarray) -> bool:
+    """Seeds may have more digits."""
+    if array.dtype.kind == "i":
+        return max(int(array.max(initial=0)), -int(array.min(initial=0))) <= 2**53
+    return array.dtype.kind == "f"
+
+
 def _parts(given: Any) -> list[Any] | None:
     if isinstance(given, Mapping):
         return list(given.items())
@@ -77,6 +84,12 @@ def _parts(given: Any) -> list[Any] | None:
         return [given.func, given.args, given.keywords]
     if isinstance(given, types.MethodType):
         return [given.__func__, given.__self__]
+    if isinstance(given, staticmethod | classmethod):
+        return [given.__func__]
+    if isinstance(given, property):
+        return [given.fget]
+    if isinstance(given, functools.cached_property):
+        return [given.func]
     if isinstance(given, types.CodeType):
         return [given.co_code, given.co_consts, given.co_names]
     package = (getattr(given, "__module__", None) or "builtins").split(".")[0]
@@ -95,11 +108,18 @@ def _parts(given: Any) -> list[Any] | None:
             [given.__globals__[name] for name in names],
         ]
     if isinstance(given, type):
-        plain = (types.FunctionType, numbers.Real, str, np.ndarray)
-        members = vars(given).items()
-        own = {k: v for k, v in members if isinstance(v, plain) and k != "__firstlineno__"}
-        return [given.__bases__, own]
+        return [given.__bases__, {k: v for k, v in vars(given).items() if _is_authored(k, v)}]
     return [type(given), vars(given)] if hasattr(given, "__dict__") else None
+
+
+def _is_authored(name: str, member: object) -> bool:
+    """Leaves out what Python adds to a class: its line, its slots and its bookkeeping."""
+    function = getattr(member, "__func__", member)
+    if isinstance(function, types.FunctionType) and function.__module__ == "collections":
+        return False  # a named tuple's methods
+    if name.startswith("__") and name.endswith("__"):
+        return isinstance(member, types.FunctionType)
+    return name != "_abc_impl" and not isinstance(member, types.MemberDescriptorType)
 
 
 def _names_in(code: types.CodeType) -> set[str]:
