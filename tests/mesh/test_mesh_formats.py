@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import json
 import re
 import sys
 from functools import partial
@@ -166,6 +167,11 @@ def test_a_gltf_node_is_scaled_then_turned_then_moved(load):
     x, y, z = load("a.gltf", gltf_tree(*BRICK, [{"mesh": 0}]), up="z").centroid
     placed = load("a.gltf", gltf_tree(*BRICK, [node]), up="z")
     assert placed.centroid == approx([10 - 3 * y, 2 * x, z])
+
+
+def test_gltf_with_its_integers_written_as_decimals(load):
+    tree = json.loads(json.dumps(gltf_tree(*BRICK)), parse_int=float)
+    assert_brick(load("a.gltf", tree, up="z"))
 
 
 def test_gltf_with_its_buffer_beside_it(load, tmp_path):

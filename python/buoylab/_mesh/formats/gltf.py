@@ -35,7 +35,7 @@ _LARGEST_INTEGER = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}
 def read(data: bytes, folder: Path) -> Model:
     text, embedded = _split_glb(data) if data.startswith(b"glTF") else (data, b"")
     try:
-        tree = json.loads(decode(plain_text(text)))
+        tree = json.loads(decode(plain_text(text)), parse_float=_number)
     except json.JSONDecodeError as error:
         raise ValueError(f"its JSON is truncated or damaged ({error})") from None
     if not str(tree["asset"]["version"]).startswith("2"):
@@ -48,6 +48,12 @@ def read(data: bytes, folder: Path) -> Model:
         for vertices, faces in meshes[mesh]
     ]
     return Model(parts, up="y")
+
+
+def _number(word: str) -> float:
+    """The specification lets an integer be written as 1.0."""
+    number = float(word)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _split_glb(data: bytes) -> tuple[bytes, bytes]:
