@@ -46,7 +46,8 @@ def _is_ours(kind):
 
 
 def _public(names):
-    return sorted({name for name in names if not name.startswith("_")})
+    """pytest adds names such as "@py_builtins" to an installed package that has a plugin."""
+    return sorted({name for name in names if not name.startswith(("_", "@"))})
 
 
 @cache
