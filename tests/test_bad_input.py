@@ -47,6 +47,12 @@ CASES = {
     "x must be finite": lambda: SEA.height([0, NAN], 0, 0),
     "must broadcast together": lambda: SEA.height([1, 2], [1, 2, 3], 0),
     "float32 cannot resolve": lambda: SEA.height(1e8, 0, 0, precision="float32"),
+    "y must be within": lambda: (SEA + SEA).height(0, [0, -1e8], [0, 1], precision="float32"),
+    "a pose must be within .* float64": lambda: bl.submerged(BOX, SEA, bl.Pose((0, -1e17, 0))),
+    "a pose must be within .* float32": lambda: bl.submerged(
+        BOX, SEA, [bl.Pose(), bl.Pose((1e8, 0, 0))], method=bl.forces.Hull(), precision="float32"
+    ),
+    "time must be at most": lambda: bl.submerged(BOX, SEA, time=1e20),
     "iterations must be a whole": lambda: SEA.height(0, 0, 0, iterations=-1),
     "function must be callable": lambda: bl.waves.Function(3),
     "function's result .* must be finite": lambda: function_height(lambda x, y, t: x * NAN),

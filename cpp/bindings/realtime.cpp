@@ -74,14 +74,17 @@ void send(Courier& courier, std::size_t slot, Block& from, double time,
     courier.send(slot, from, time, step, load);
 }
 
-Array<double> answer(LoadedWater& water, int quantity, const Array<double>& x,
-                     const Array<double>& y, const Array<double>& times,
-                     std::optional<int> iterations, std::size_t threads, const py::function& poll) {
+// Nothing if a point is not within `farthest`.
+std::optional<Array<double>> answer(LoadedWater& water, int quantity, const Array<double>& x,
+                                    const Array<double>& y, const Array<double>& times,
+                                    std::optional<int> iterations, double farthest,
+                                    std::size_t threads, const py::function& poll) {
     require(quantity >= QUANTITY_HEIGHT && quantity <= QUANTITY_DISPLACEMENT, "unknown quantity");
     require(y.size() == x.size() && (times.size() == 1 || times.size() == x.size()),
             "x, y and t differ in length");
     Query query{static_cast<WaterQuantity>(quantity),
                 iterations,
+                farthest,
                 threads,
                 view_of(x),
                 view_of(y),
@@ -89,9 +92,11 @@ Array<double> answer(LoadedWater& water, int quantity, const Array<double>& x,
                 {}};
     Array<double> answers({x.size(), static_cast<py::ssize_t>(query.components())});
     query.answers = room_in(answers);
-    {
+    try {
         const py::gil_scoped_release no_gil;
         water.answer(query, python_checkpoint(poll));
+    } catch (const std::domain_error&) {
+        return std::nullopt;
     }
     return answers;
 }
@@ -135,8 +140,8 @@ void bind_realtime(py::module_& module) {
     py::class_<LoadedWater>(module, "LoadedWater")
         .def("start", &LoadedWater::start, "plan"_a, without_gil)
         .def("courier", &LoadedWater::courier, "plan"_a, without_gil)
-        .def("answer", &answer, "quantity"_a, "x"_a, "y"_a, "times"_a, "iterations"_a, "threads"_a,
-             "poll"_a)
+        .def("answer", &answer, "quantity"_a, "x"_a, "y"_a, "times"_a, "iterations"_a, "farthest"_a,
+             "threads"_a, "poll"_a)
         .def_property_readonly("frames_transformed", &LoadedWater::frames_transformed);
 
     py::class_<Backend>(module, "Backend").def("load", &load, "water"_a, "float64"_a);

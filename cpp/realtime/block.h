@@ -101,6 +101,7 @@ class Courier {
 struct Query {
     WaterQuantity quantity = QUANTITY_HEIGHT;
     std::optional<int> iterations;
+    double farthest = 0; // m; an x or y beyond it, or NaN, throws std::domain_error
     std::size_t threads = 1;
     std::span<const double> x, y, times;
     std::span<double> answers; // [point][component]

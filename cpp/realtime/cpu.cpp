@@ -166,11 +166,20 @@ template <class Scalar> class LoadedOnCpu final : public LoadedWater {
             PackedQuery<Scalar> packed;
             packed.pack(water_->packed, query, piece,
                         static_cast<std::size_t>(water_->stages.lanes) * cpu_groups_at_once);
+            const std::size_t next = first + query.threads * points_per_piece; // probably
+            const bool is_whole = next + points_per_piece <= total;
             water_->stages.query(
-                {water_->view(), static_cast<int>(water_->packed.model->waves.size()),
-                 packed.phases.data(), packed.times_vary, query.quantity,
-                 query.iterations.value_or(TO_TOLERANCE), static_cast<int>(packed.stride),
-                 packed.points.data(), packed.answers.data()});
+                {water_->view(),
+                 static_cast<int>(water_->packed.model->waves.size()),
+                 packed.phases.data(),
+                 packed.times_vary,
+                 query.quantity,
+                 query.iterations.value_or(TO_TOLERANCE),
+                 static_cast<int>(packed.stride),
+                 packed.points.data(),
+                 packed.answers.data(),
+                 {is_whole ? &query.x[next] : nullptr, is_whole ? &query.y[next] : nullptr,
+                  is_whole ? &query.answers[first * query.components()] : nullptr}});
             packed.unpack(query, piece);
         };
         parallel_for(round_up(total, points_per_piece) / points_per_piece, query.threads,

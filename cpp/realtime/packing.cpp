@@ -1,13 +1,29 @@
 #include "realtime/packing.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "realtime/run_buffer.h"
 
 namespace buoylab::realtime {
+namespace {
+
+// Magnitudes are in the order of their bits, with NaN last. Unlike comparisons, this vectorizes.
+template <class Scalar> bool are_within(const std::vector<Scalar>& numbers, Scalar limit) {
+    using Bits = std::conditional_t<sizeof(Scalar) == 4, std::int32_t, std::int64_t>;
+    Bits margins = 0;
+    for (const Scalar number : numbers) {
+        margins |= std::bit_cast<Bits>(limit) - std::bit_cast<Bits>(std::abs(number));
+    }
+    return margins >= 0;
+}
+
+} // namespace
 
 template <class Scalar>
 PackedBlock<Scalar>::PackedBlock(BlockPlan block_plan, const PackedWater<Scalar>& packed_water,
@@ -236,6 +252,9 @@ void PackedQuery<Scalar>::pack(const PackedWater<Scalar>& water, const Query& qu
     answers.resize(query.components() * stride);
     std::copy_n(&query.x[piece.first], piece.count, points.data());
     std::copy_n(&query.y[piece.first], piece.count, points.data() + stride);
+    if (!are_within(points, static_cast<Scalar>(query.farthest))) {
+        throw std::domain_error("a point is too far out");
+    }
 
     const auto times =
         query.times.size() == 1 ? query.times : query.times.subspan(piece.first, piece.count);

@@ -28,9 +28,11 @@ using scalar = float;
 #if defined(__GNUC__)
 #define FUNCTION inline __attribute__((always_inline))
 #define ROUTINE __attribute__((noinline))
+#define PREFETCH __builtin_prefetch
 #else
 #define FUNCTION inline
 #define ROUTINE inline
+#define PREFETCH static_cast<void>
 #undef SCALAR_ROOT
 #define SCALAR_ROOT std::sqrt
 #undef SCALAR_FUSED
@@ -266,8 +268,15 @@ void finish(const ModelView<scalar>& view, scalar* run, const scalar* step, cons
 }
 
 void query(const QueryView<scalar>& view) {
+    constexpr int per_cache_line = 64 / sizeof(double);
     const int groups = view.count / lanes;
     for (int first = 0; first < groups; first += GROUPS_AT_ONCE) {
+        for (const double* numbers : view.needed_next) {
+            for (int point = 0; numbers != nullptr && point < GROUPS_AT_ONCE * lanes;
+                 point += per_cache_line) {
+                PREFETCH(numbers + first * lanes + point);
+            }
+        }
         if (view.water.table[TABLE_LAYER_COUNT] > 0) {
             answer_layered_query(layers_of(view.water), view.phases, view.quantity, view.iterations,
                                  first, groups, as_lanes(view.points), as_lanes(view.answers));

@@ -32,6 +32,7 @@ template <class Scalar> struct QueryView {
     int count; // points, a multiple of lanes × cpu_groups_at_once
     const Scalar* points;
     Scalar* answers;
+    const double* needed_next[3]; // each null, or `count` numbers to bring into cache meanwhile
 };
 
 template <class Scalar> struct Stages {

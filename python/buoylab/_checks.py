@@ -52,10 +52,10 @@ def finite(name: str, value: Any) -> float:
     return float(value)
 
 
-def number(name: str, value: Any) -> float:
+def number(name: str, value: Any, largest: float = LARGEST) -> float:
     result = finite(name, value)
-    if abs(result) > LARGEST:
-        raise ValueError(f"{name} must be at most {LARGEST:g} in size, not {result:g}")
+    if abs(result) > largest:
+        raise ValueError(f"{name} must be at most {largest:g} in size, not {result:g}")
     return result if abs(result) >= SMALLEST else 0 * result
 
 
@@ -93,6 +93,20 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def any_numbers(name: str, value: Any) -> NDArray[Any]:
+    """An array of real numbers, which are not looked at."""
+    if type(value).__name__ == "MaskedArray" and value.mask.any():  # np.ma is slow to import
+        raise ValueError(f"{name} has masked entries; fill them or leave them out")
+    _check_listable(name, value)
+    try:
+        given = np.asarray(value)
+    except (TypeError, ValueError):
+        given = None
+    if given is None or given.dtype.kind not in "iuf":
+        raise ValueError(f"{name} must be an array of numbers, not {reprlib.repr(value)}")
+    return given
+
+
 def array(
     name: str,
     value: Any,
@@ -105,15 +119,7 @@ def array(
 
     With no `largest`, numbers of any size are kept as they are.
     """
-    if type(value).__name__ == "MaskedArray" and value.mask.any():  # np.ma is slow to import
-        raise ValueError(f"{name} has masked entries; fill them or leave them out")
-    _check_listable(name, value)
-    try:
-        given = np.asarray(value)
-    except (TypeError, ValueError):
-        given = None
-    if given is None or given.dtype.kind not in "iuf":
-        raise ValueError(f"{name} must be an array of numbers, not {reprlib.repr(value)}")
+    given = any_numbers(name, value)
     if shape is not None and (
         given.ndim != len(shape)
         or any(want not in (None, have) for want, have in zip(shape, given.shape, strict=True))

@@ -221,9 +221,10 @@ class LoadedWater:
         y: Floats,
         times: Floats,
         iterations: int | None,
+        farthest: float,
         threads: int,
         poll: _Poll,
-    ) -> Floats: ...
+    ) -> Floats | None: ...
     @property
     def frames_transformed(self) -> int: ...
 

@@ -24,7 +24,7 @@ from .volume._exact import exact_solid
 from .volume._method import Method
 from .volume._points import Points
 from .volume._slopes import variation
-from .waves._water import Machine, Water, checked_iterations
+from .waves._water import LATEST, Machine, Water, checked_iterations
 
 _EXACT = Exact()
 _UPRIGHT = Pose()
@@ -92,21 +92,23 @@ def submerged(
         shape,
         water,
         poses,  # type: ignore[arg-type]
-        _checks.number("time", time),
+        _checks.number("time", time, LATEST),
         method.method if isinstance(method, Archimedes) else method,
         checked_iterations(iterations),
         Machine(
             _devices.checked(backend), _checks.choice("precision", precision, _devices.PRECISIONS)
         ),
     )
+    rows = _rows_of(question.poses)
+    water._check_resolved("a pose", rows[:, :2], question.machine.precision)
     if isinstance(question.method, Exact):
-        fields = _exactly(question, question.method.tolerance)
+        fields = _exactly(question, rows, question.method.tolerance)
     elif isinstance(question.method, Points):
-        fields = _by_points(question, question.method)
+        fields = _by_points(question, rows, question.method)
     else:
         fields = _by_force_law(question)
     if isinstance(pose, Pose):
-        fields = {name: rows[0] if rows.ndim > 1 else rows.item() for name, rows in fields.items()}
+        fields = {name: each[0] if each.ndim > 1 else each.item() for name, each in fields.items()}
     return Submerged(**fields, _question=question)
 
 
@@ -116,13 +118,13 @@ def _rows_of(poses: Sequence[Pose]) -> Floats:
     return np.concatenate(parts).reshape(-1, 7)
 
 
-def _exactly(question: Question, tolerance: float) -> dict[str, Any]:
+def _exactly(question: Question, rows: Floats, tolerance: float) -> dict[str, Any]:
     if (question.machine, question.iterations) != (("cpu", "float64"), None):
         raise ValueError(
             "Exact takes no backend, precision or iterations; those are for estimators"
         )
     found = exact_solid(question.shape).immerse(
-        question.water._native(), _rows_of(question.poses), question.time, tolerance, _threads.poll
+        question.water._native(), rows, question.time, tolerance, _threads.poll
     )
     worst = max(found[:, 4].tolist()) / question.shape.volume
     if worst > 1.1 * tolerance:
@@ -138,9 +140,9 @@ def _exactly(question: Question, tolerance: float) -> dict[str, Any]:
     }
 
 
-def _by_points(question: Question, method: Points) -> dict[str, Any]:
+def _by_points(question: Question, rows: Floats, method: Points) -> dict[str, Any]:
     shape, water, iterations = question.shape, question.water, question.iterations
-    cloud, rows = method._cloud(shape), _rows_of(question.poses)
+    cloud = method._cloud(shape)
     is_all_or_nothing = cloud.action == "all or nothing"
 
     def heights(x: Floats, y: Floats) -> Floats:

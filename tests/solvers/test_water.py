@@ -110,6 +110,19 @@ def test_float32_keeps_its_digits_after_a_day(backend):
     np.testing.assert_allclose(rough, SEA.height(x, 0, 86_400.123), rtol=0, atol=3e-6)
 
 
+@pytest.mark.parametrize(("precision", "turns"), [("float32", 2**20), ("float64", 2**49)])
+def test_one_stray_point_among_many_is_refused_by_name(backend, precision, turns):
+    farthest = turns * SEA.wavelength.min()
+    strays = {np.nan: "finite", -np.inf: "finite", 1e300: "at most", -1.001 * farthest: "within"}
+    for axis, place in ((0, 0), (1, 4_097), (0, 10_000), (1, 10_000)):
+        points = np.zeros((2, 10_001))
+        for points[axis, place], cause in strays.items():
+            with pytest.raises(ValueError, match=f"^{'xy'[axis]} must be {cause}"):
+                SEA.height(*points, 0, precision=precision, backend=backend)
+        points[axis, place] = farthest
+        assert np.isfinite(SEA.height(*points, 0, precision=precision, backend=backend)).all()
+
+
 def test_queries_broadcast(backend):
     x, y, t = np.arange(4.0), np.arange(3.0)[:, None], np.arange(2.0)[:, None, None]
     assert SEA.height(x, y, t, backend=backend)[1, 2, 3] == pytest.approx(SEA.height(3, 2, 1))

@@ -106,5 +106,6 @@ def test_intervals_against_scipy():
 
 
 def test_an_error_in_the_water_comes_through_the_count():
-    with pytest.raises(ValueError, match="x must be within"):
-        bl.submerged(BOAT, SEA, bl.Pose((1e9, 0, 0)), method=MonteCarlo(9), precision="float32")
+    water = bl.waves.Function(lambda x, y, t: x * np.nan)
+    with pytest.raises(ValueError, match="result .* must be finite"):
+        bl.submerged(BOAT, water, method=MonteCarlo(9))

@@ -22,7 +22,7 @@ MOST_ITERATIONS = 1000
 
 # Past this many wavelengths from the origin, a phase has under four bits left for its fraction.
 _MOST_TURNS = {"float32": 2.0**20, "float64": 2.0**49}
-_LATEST = 2.0**49  # s; likewise, for a wave of one second
+LATEST = 2.0**49  # s; likewise, for a wave of one second
 
 
 class Machine(NamedTuple):
@@ -150,12 +150,8 @@ class Water(Value, ABC):
         backend: Backend,
         precision: str,
     ) -> Floats:
-        x, y, t = (
-            _checks.array(
-                name, given, copy=False, largest=_LATEST if name == "t" else _checks.LARGEST
-            )
-            for name, given in zip("xyt", where, strict=True)
-        )
+        x, y = self._coordinates("x", where[0]), self._coordinates("y", where[1])
+        t = _checks.array("t", where[2], copy=False, largest=LATEST)
         try:
             shape = np.broadcast_shapes(x.shape, y.shape, t.shape)
         except ValueError:
@@ -175,6 +171,9 @@ class Water(Value, ABC):
             )
         )
         return answers.reshape(shape if quantity == "height" else (*shape, 3))[()]
+
+    def _coordinates(self, name: str, given: ArrayLike) -> Floats:
+        return _checks.array(name, given, copy=False)
 
     @abstractmethod
     def _answer(self, query: Query) -> Floats:
@@ -198,23 +197,33 @@ class Water(Value, ABC):
         backend = _devices.open_backend(*machine)
         return backend.load(self._native(machine), machine.precision == "float64")
 
+    def _farthest(self, precision: str) -> float:
+        """The largest x or y at which this precision resolves the shortest wave (m)."""
+        return min(_MOST_TURNS[precision] * (self._shortest_wave() or np.inf), _checks.LARGEST)
+
+    def _check_resolved(self, name: str, coordinates: Floats, precision: str) -> None:
+        if np.abs(coordinates).max() > (limit := self._farthest(precision)):
+            raise ValueError(
+                f"{name} must be within {limit:.3g} m of the origin: beyond that, "
+                f"{precision} cannot resolve the shortest wave"
+            )
+
     def _ask_kernels(self, query: Query) -> Floats:
-        limit = _MOST_TURNS[query.precision] * (self._shortest_wave() or np.inf)
-        for name, values in (("x", query.x), ("y", query.y)):
-            if max(values.max(initial=0), -values.min(initial=0)) > limit:
-                raise ValueError(
-                    f"{name} must be within {limit:.3g} m of the origin: beyond that, "
-                    f"{query.precision} cannot resolve the shortest wave"
-                )
-        return self._load(query.machine).answer(
+        answers = self._load(query.machine).answer(
             QUANTITIES.index(query.quantity),
             query.x,
             query.y,
             query.t,
             query.iterations,
+            self._farthest(query.precision),
             _threads.allowed(),
             _threads.poll,
         )
+        if answers is None:  # a point is too far out, or is NaN
+            for name, values in (("x", query.x), ("y", query.y)):
+                self._check_resolved(name, _checks.array(name, values), query.precision)
+        assert answers is not None
+        return answers
 
     def _is_ready(self) -> bool:
         """Whether it can be sampled without first being baked, compiled or called."""
