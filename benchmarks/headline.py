@@ -5,7 +5,6 @@ metric is kept, so the time includes the growth rates and a reference for each d
 """
 
 import math
-import time
 
 import buoylab as bl
 import numpy as np
@@ -18,14 +17,10 @@ OVER = {"fps": range(15, 145), "delay": range(7), "drag.rate": np.linspace(0.25,
 
 def main() -> None:
     studies: dict[int, xr.Dataset] = {}
-    busy: list[float] = []  # cores, with two threads
 
     def study(threads: int) -> None:
         loop = bl.FrameLoop(readback="force")
-        started, used = time.perf_counter(), time.process_time()
         studies[threads] = bl.sweep(boat(20), loop, OVER, progress=False, threads=threads)
-        if threads == 2:
-            busy.append((time.process_time() - used) / (time.perf_counter() - started))
 
     times = best_times({"two": lambda: study(2), "one": lambda: study(1)}, rounds=3)
     xr.testing.assert_equal(studies[1], studies[2])
@@ -35,9 +30,6 @@ def main() -> None:
     print(f"{runs:,} runs with all metrics, of which {unstable:,} are unstable")
     print(f"  two threads: {times['two']:.1f} s {against(times['two'], most=15)}")
     print(f"  one thread:  {times['one']:.1f} s, {gain:.2f}× as long {against(gain, least=1.7)}")
-    print(
-        f"  two threads keep {max(busy):.2f} cores busy, which tells our waits from the machine's"
-    )
 
 
 if __name__ == "__main__":
