@@ -50,9 +50,12 @@ OTHER_TESTS = [
     "loops/test_pontoon_component.py::test_a_propeller_does_nothing_in_the_air",
     "loops/test_switching.py::test_a_schedule_freezes_and_wakes_a_body",
     "solvers/test_same_bits.py::test_a_block_resumes_where_it_stopped",
+    "opencl/test_launches.py::test_results_do_not_depend_on_how_launches_are_cut",
+    "opencl/test_oclgrind.py::test_every_kernel[teams]",  # the host's side of a work-group per body
     "studies/test_sweep.py::test_bodies_that_sink_or_blow_up_leave_their_neighbors_alone",
     # Waters.
     "waters/test_every_water.py::test_queries",
+    "solvers/test_water.py::test_one_stray_point_among_many_is_refused_by_name",
     "waters/test_ocean.py::test_backends_agree",
     "waters/test_ocean.py::test_without_the_grid_times_may_come_in_any_order",
     "flipbook/test_flipbook_sampling.py::test_samples_against_scipy",
@@ -113,7 +116,9 @@ ADDRESS = Sanitizer(
     },
     options={
         # Python and OpenCL's drivers free little at exit. test_concurrency.py looks for leaks.
-        "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:allocator_may_return_null=1",
+        # Oclgrind loads itself ahead of the runtime.
+        "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0:handle_abort=1"
+        ":allocator_may_return_null=1",
         "UBSAN_OPTIONS": "print_stacktrace=1",
     },
     tests=OTHER_TESTS + THREADED_TESTS,
