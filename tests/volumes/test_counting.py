@@ -107,5 +107,5 @@ def test_intervals_against_scipy():
 
 def test_an_error_in_the_water_comes_through_the_count():
     water = bl.waves.Function(lambda x, y, t: x * np.nan)
-    with pytest.raises(ValueError, match="result .* must be finite"):
+    with pytest.raises(ValueError, match=r"result .* must be finite"):
         bl.submerged(BOAT, water, method=MonteCarlo(9))
