@@ -49,9 +49,9 @@ OceanBands::OceanBands(const WaveTrain& train)
     : side_(2 * static_cast<Eigen::Index>(train.modes->resolution)), size_(train.modes->size),
       time_step_(pi / 2 / std::max(std::ranges::max(train.modes->frequencies), 1e-3)) {
     const auto log_k = [](const FreeWave& wave) { return std::log(wave.wave_vector.norm()); };
-    const auto [longest, shortest] = std::ranges::minmax(train.waves, {}, log_k);
-    const double middle = (log_k(longest) + log_k(shortest)) / 2;
-    const double half_span = log_k(shortest) - middle + 0.01;
+    const auto [longest, shortest] = std::ranges::minmax_element(train.waves, {}, log_k);
+    const double middle = (log_k(*longest) + log_k(*shortest)) / 2;
+    const double half_span = log_k(*shortest) - middle + 0.01;
     using Nodes = Eigen::Array<double, count, 1>;
     const Nodes nodes = // Chebyshev's
         middle + half_span * ((Nodes::LinSpaced(0, count - 1) + 0.5) * pi / count).cos();
