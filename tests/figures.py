@@ -24,7 +24,7 @@ def as_numbers(value):
         numbers = np.asarray(value)
     except (TypeError, ValueError):
         return None
-    return numbers if numbers.dtype.kind in "iuf" and numbers.size else None
+    return numbers if numbers.dtype.kind in "iufc" and numbers.size else None
 
 
 class Figures:
@@ -68,15 +68,15 @@ class Figures:
     def pytest_assertion_pass(self):
         """While this hook exists, pytest shows passing comparisons to the one above."""
 
-    @pytest.fixture(autouse=True)
-    def watch_allclose(self, monkeypatch):
+    def pytest_sessionstart(self):
+        """Before collection, since some tests import the function by name."""
         check = np.testing.assert_allclose
 
         def watched(actual, desired, rtol=1e-7, atol=0, **more):
             check(actual, desired, rtol, atol, **more)
             self.difference(actual, desired, f"rtol={rtol:.3g}, atol={np.max(atol):.3g}")
 
-        monkeypatch.setattr(np.testing, "assert_allclose", watched)
+        np.testing.assert_allclose = watched
 
     def pytest_terminal_summary(self, terminalreporter):
         shown = None
