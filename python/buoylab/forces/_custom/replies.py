@@ -16,8 +16,8 @@ from .potential import Indices, Potential
 _INDEX, _DEPTH, _MASS = 0, 1, 12
 _VELOCITY, _SPIN, _QUATERNION = slice(2, 5), slice(5, 8), slice(8, 12)
 _MOTION = slice(_VELOCITY.start, _SPIN.stop)
-# A run beyond these has blown up, which is no fault of the law: m, then m/s, then rad/s.
 _INFINITE_FORCE = 1e200  # N; its work would overflow. A run that blows up stays far below.
+# A run beyond these has blown up, which is no fault of the law: m, then m/s, then rad/s.
 _SANE = np.array([np.inf, 1e7, *[2e4] * 3, *[1e6] * 3, *[2] * 4, np.inf])
 _MOST_POTENTIALS = 4096
 _TRIED_DEPTHS = np.outer([-1, 1], np.geomspace(0.003, 3, 16))  # m
