@@ -86,12 +86,8 @@ class Flight:
 
 
 def launch_of(problems: Sequence[Problem], loops: Sequence[FrameLoop], table: Timetable) -> Launch:
-    runs = {
-        key: _core.Run(problem.native_body(), problem.native_start())
-        for key, problem in {id(each): each for each in problems}.items()
-    }
     scripts = [_script(*pair) for pair in zip(problems, loops, strict=True)]
-    return Launch(problems[0].floater, [runs[id(each)] for each in problems], scripts, table)
+    return Launch(problems[0].floater, [each.native_run for each in problems], scripts, table)
 
 
 def _script(problem: Problem, loop: FrameLoop) -> Script:

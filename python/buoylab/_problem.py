@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -94,6 +94,11 @@ class Problem:
         return _core.State(
             center, self.start.quaternion, scene.velocity, scene.angular_velocity, self.start_time
         )
+
+    @cached_property
+    def native_run(self) -> _core.Run:
+        """Kept, since a sweep starts it under many loops."""
+        return _core.Run(self.native_body(), self.native_start())
 
 
 @lru_cache(maxsize=16)
