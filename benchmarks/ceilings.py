@@ -34,7 +34,7 @@ PONTOONS = len(CENTERS)
 # Counted by hand in kernels/physics, in float32. A sine takes 6 more in float64.
 SINE = 2 + 9  # the reduction, and the polynomial
 SWAY, RISE = 2 + SINE + 2, 2 + SINE + 1  # a wave's angle, sine and share of the sums
-MATRIX, COMPOSED = 24, 41  # from a quaternion; two quaternions' product, renormalized
+MATRIX, PRODUCT, COMPOSED = 24, 28, 41  # from a quaternion; of two; that, renormalized
 STEP = {
     "placing": MATRIX + 20 * PONTOONS,
     "lift and drag": 4 + 31 * PONTOONS,
@@ -49,9 +49,9 @@ LEDGER = {
 }
 GROWTH = {
     "float64 sines": 2 * 6,
-    "the deviation's size": COMPOSED + 12 + 33 + 9 + 20,
-    "placing it near rest": 12 + COMPOSED,
-    "rescaling the delay line": 3 * (4 * PONTOONS + 3) * (DELAY + 1),
+    "the deviation's size": PRODUCT + 12 + 33 + 9 + 20,
+    "placing it near rest": 12 + 5 + PRODUCT,
+    "rescaling the delay line": 3 * (4 * PONTOONS + 3) + 2 * (DELAY + 1),
 }
 
 

@@ -117,6 +117,7 @@ Layout make_layout(const BlockPlan& plan, const Samples& samples) {
     layout.answer_size = static_cast<int>(answer_size);
     layout.rest_answer = take(answer_size);
     layout.ring = take(answer_size * slots);
+    layout.ring_scales = take(layout.task == TASK_GROWTH ? slots + 1 : 0);
     layout.remedy_room =
         take(layout.remedy == REMEDY_EXTRAPOLATE ? answer_size : PASSIVITY_RING + slots);
     layout.stages = take(std::size_t{2} * STATE_SIZE);

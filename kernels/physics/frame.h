@@ -25,6 +25,12 @@ FUNCTION Wrench late_wrench(const Model* model, GLOBAL real* run, GLOBAL const s
     return both(buoyancy_wrench(model, run), drag_wrench(model, run));
 }
 
+// For the ledger, to apply it, or to see how wrong the late one is.
+FUNCTION int needs_fresh_wrench(const Model* model) {
+    return model->layout.task != TASK_GROWTH || model->layout.readback == READBACK_NONE ||
+           model->layout.remedy == REMEDY_PASSIVITY;
+}
+
 // What the game applies of buoyancy and drag.
 FUNCTION Wrench water_wrench(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
                              GLOBAL const real* cues, State state, Wrench fresh) {
@@ -92,8 +98,12 @@ FUNCTION void finish_frame(const Model* model, GLOBAL real* run, GLOBAL const sc
         return;
     }
 
-    const Wrench buoyancy = buoyancy_wrench(model, run);
-    const Wrench drag = drag_wrench(model, run);
+    Wrench buoyancy = no_wrench();
+    Wrench drag = no_wrench();
+    if (needs_fresh_wrench(model)) {
+        buoyancy = buoyancy_wrench(model, run);
+        drag = drag_wrench(model, run);
+    }
     Wrench applied = water_wrench(model, run, step, cues, state, both(buoyancy, drag));
     const int has_own_forces = HAS_EXTRAS && model->layout.has_own_forces;
     OwnForces own = {no_wrench(), no_wrench(), no_wrench(), zero()};

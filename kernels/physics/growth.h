@@ -21,7 +21,9 @@ FUNCTION void place_near_rest(GLOBAL real* run, Deviation deviation, real scale)
     const Vector pose = scaled(deviation.pose, scale);
     const Vector half_turn = {pose.y * NUM(0.5), pose.z * NUM(0.5), zero()};
     state.center.z += pose.x;
-    state.quaternion = composed(quaternion_of(one(), half_turn), state.quaternion);
+    // The turn is so small that this cosine is exact to rounding, and no root is needed.
+    const real cosine = one() - inner(half_turn, half_turn) * NUM(0.5);
+    state.quaternion = product_of(quaternion_of(cosine, half_turn), state.quaternion);
     state.velocity = scaled(deviation.velocity, scale);
     state.angular_velocity = scaled(deviation.angular_velocity, scale);
     store_state(run, RUN_STATE, state);
@@ -46,18 +48,12 @@ ROUTINE void start_growth(const Model* model, GLOBAL real* run) {
     place_near_rest(run, nudge, one());
 }
 
-FUNCTION void rescale(GLOBAL real* values, GLOBAL const real* at_rest, int size, real scale) {
-    for (int index = 0; index < size; ++index) {
-        AT(values, index) = AT(at_rest, index) + (AT(values, index) - AT(at_rest, index)) * scale;
-    }
-}
-
 // Scales the difference from the twin, delay line included, back to a weighted size of 1.
 // Returns the size that it had.
 ROUTINE real rescale_deviation(const Model* model, GLOBAL real* run) {
     const State state = load_state(run, RUN_STATE);
     const State twin = load_state(run, RUN_STEPPED_REST);
-    const Vector half_turn = composed(state.quaternion, conjugate(twin.quaternion)).axis;
+    const Vector half_turn = product_of(state.quaternion, conjugate(twin.quaternion)).axis;
     const Deviation whole = {
         {state.center.z - twin.center.z, half_turn.x * NUM(2.0), half_turn.y * NUM(2.0)},
         minus(state.velocity, twin.velocity),
@@ -75,10 +71,10 @@ ROUTINE real rescale_deviation(const Model* model, GLOBAL real* run) {
     const real scale = one() / size;
 
     place_near_rest(run, deviation, scale);
-    const int answer_size = model->layout.answer_size;
+    // The cap keeps a long delay's product finite, so that an answer equal to the twin's stays so.
+    GLOBAL real* scales = &AT(run, model->layout.ring_scales);
     for (int slot = 0; slot < model->layout.ring_slots; ++slot) {
-        rescale(&AT(run, model->layout.ring + slot * answer_size),
-                &AT(run, model->layout.rest_answer), answer_size, scale);
+        AT(scales, slot) = smaller(AT(scales, slot) * scale, splat(NUM(1e30)));
     }
     rescale(&AT(run, model->layout.memory), &AT(run, model->layout.rest_memory),
             model->layout.memory_size, scale);

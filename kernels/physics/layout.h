@@ -270,7 +270,8 @@ struct Layout {
     int drag;     // likewise, directly after the buoyancy
     int answer;   // the start of what the readback carries: heights, or derivatives and forces
     int rest_answer;
-    int ring; // ring_slots answers
+    int ring;        // ring_slots answers
+    int ring_scales; // of a growth run: one for each slot, and then the one that was fetched
     int remedy_room;
     int stages;     // two states, kept between the stages of a step
     int added_mass; // a MatrixField each; 0 for none

@@ -5,6 +5,9 @@ FUNCTION void send_answer(const Model* model, GLOBAL real* run, int slot) {
     for (int index = 0; index < size; ++index) {
         AT(run, model->layout.ring + slot * size + index) = AT(run, model->layout.answer + index);
     }
+    if (model->layout.task == TASK_GROWTH) {
+        AT(run, model->layout.ring_scales + slot) = one();
+    }
 }
 
 // Copies to `to` the entry of `size` reals that is `age` slots older than `slot`. Ages differ by
@@ -22,9 +25,23 @@ FUNCTION void fetch(GLOBAL const real* ring, int size, int slots, int slot, real
     }
 }
 
+FUNCTION void rescale(GLOBAL real* values, GLOBAL const real* at_rest, int size, real scale) {
+    for (int index = 0; index < size; ++index) {
+        AT(values, index) = AT(at_rest, index) + (AT(values, index) - AT(at_rest, index)) * scale;
+    }
+}
+
+// A growth run is rescaled after every frame (growth.h). An answer in the ring only collects those
+// scales, and is multiplied by them when it is fetched.
 FUNCTION void fetch_answer(const Model* model, GLOBAL real* run, int slot, real age, int to) {
-    fetch(&AT(run, model->layout.ring), model->layout.answer_size, model->layout.ring_slots, slot,
-          age, &AT(run, to));
+    const int slots = model->layout.ring_slots;
+    fetch(&AT(run, model->layout.ring), model->layout.answer_size, slots, slot, age, &AT(run, to));
+    if (model->layout.task == TASK_GROWTH) {
+        GLOBAL real* scales = &AT(run, model->layout.ring_scales);
+        fetch(scales, 1, slots, slot, age, &AT(scales, slots));
+        rescale(&AT(run, to), &AT(run, model->layout.rest_answer), model->layout.answer_size,
+                AT(scales, slots));
+    }
 }
 
 // F + gain × (F − the answer that arrived before it).

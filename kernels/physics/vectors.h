@@ -64,13 +64,19 @@ FUNCTION Quaternion quaternion_of(real w, Vector axis) {
 
 FUNCTION Quaternion conjugate(Quaternion q) { return quaternion_of(q.w, scaled(q.axis, -one())); }
 
-// The rotation b, then a, renormalized.
-FUNCTION Quaternion composed(Quaternion a, Quaternion b) {
+// The rotation b, then a.
+FUNCTION Quaternion product_of(Quaternion a, Quaternion b) {
     const real w = a.w * b.w - inner(a.axis, b.axis);
     const Vector axis =
         plus(plus(scaled(b.axis, a.w), scaled(a.axis, b.w)), crossed(a.axis, b.axis));
-    const real shrink = one() / square_root(w * w + inner(axis, axis));
-    return quaternion_of(w * shrink, scaled(axis, shrink));
+    return quaternion_of(w, axis);
+}
+
+// The same, renormalized.
+FUNCTION Quaternion composed(Quaternion a, Quaternion b) {
+    const Quaternion q = product_of(a, b);
+    const real shrink = one() / square_root(q.w * q.w + inner(q.axis, q.axis));
+    return quaternion_of(q.w * shrink, scaled(q.axis, shrink));
 }
 
 // The exponential map: a turn of |turn| radians about its direction.

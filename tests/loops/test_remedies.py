@@ -58,6 +58,17 @@ def test_passivity_limits_the_bounce_and_does_not_cure_it():
     assert not result.stable.sel(solver="passivity")
 
 
+@pytest.mark.parametrize("delay", [3, 4])
+def test_passivitys_growth_rate_is_that_of_a_small_bounce(delay):
+    """The bounce is never rescaled. Without the remedy it grows at over 2/s."""
+    scene = raft(start=bl.Pose.from_euler([0, 0, 1e-6], 1e-6, 1e-6, 0), duration=16)
+    loop = late_loop("force", delay, fps=15, remedy="passivity", precision="float64")
+    run = bl.compare(scene, {"loop": loop}).sel(solver="loop", time=slice(5, None))
+    speed = np.abs(run.velocity.isel(axis=2)) + np.abs(run.angular_velocity).sum("axis")
+    slope = np.polyfit(run.time, np.log(speed), 1)[0]
+    assert float(run.growth_rate) == pytest.approx(slope, abs=0.1)
+
+
 @pytest.mark.parametrize("remedy", REMEDIES)
 def test_with_no_delay_a_remedy_changes_nothing(remedy):
     cured = bl.simulate(DROP, late_loop("force", 0, remedy=remedy, precision="float64"))

@@ -76,3 +76,13 @@ def test_a_ball_that_may_roll_freely_is_marginal():
     scene = raft(body=ball, buoyancy=bl.forces.Pontoons([[0, 0, 0]], 0.5), duration=0.1)
     result = bl.compare(scene, [bl.FrameLoop()])
     np.testing.assert_allclose(result.growth_rate, 0, atol=1e-4)
+
+
+def test_late_heights_of_calm_water_change_nothing_however_late(monkeypatch):
+    """Within this delay the nudge shrinks by more than float32 can hold."""
+    monkeypatch.setattr("buoylab._devices.has_float64", lambda backend: False)
+    scene = pontoon_boat(drag=bl.forces.LinearDrag(8))
+    loop = bl.FrameLoop(fps=20, readback="height")
+    [rate] = bl.sweep(scene, loop, {"delay": [900]}, metrics=["growth_rate"]).growth_rate
+    assert np.exp(-float(rate) * 900 / 20) > np.finfo(np.float32).max
+    assert rate == pytest.approx(rate_of_linear_loop(scene, "force", 20, 0), rel=0.01)
