@@ -12,3 +12,10 @@
 #define ALSO_FOR_AVX2
 #define ALSO_FOR_WIDE_VECTORS
 #endif
+
+// GCC unrolls a short loop before it tries to vectorize it, and then often fails to.
+#if defined(__GNUC__) && !defined(__clang__)
+#define NOT_UNROLLED _Pragma("GCC unroll 1")
+#else
+#define NOT_UNROLLED
+#endif

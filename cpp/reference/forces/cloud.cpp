@@ -16,15 +16,15 @@ class CloudLaw final : public Law {
                                               : cloud.radius) {}
 
     [[nodiscard]] Load load(const Motion& motion, const Sea& sea, double time) const override {
-        std::vector<Corner> points = points_.under_ceiling(motion, sea);
-        BodyPoints::sample(points, motion, sea, time, [&](std::size_t index) {
+        std::span points = points_.under_ceiling(motion, sea);
+        points_.sample(motion, sea, time, [&](std::size_t index) {
             return points[index].w() > -cloud_.radius - ramp_;
         });
         if (touches_) {
-            Corner deepest =
-                *std::ranges::max_element(points, {}, [](const Corner& at) { return at.w(); });
-            deepest.w() += cloud_.radius;
-            points.assign(1, deepest);
+            const auto deepest =
+                std::ranges::max_element(points, {}, [](const Corner& at) { return at.w(); });
+            deepest->w() += cloud_.radius;
+            points = {deepest, 1};
         }
 
         const Water& water = sea.water();

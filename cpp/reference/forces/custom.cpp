@@ -10,7 +10,7 @@ class CustomLaw final : public Law {
           drag_rate_(body.drag_rate) {}
 
     [[nodiscard]] Load load(const Motion& motion, const Sea& sea, double time) const override {
-        const std::vector<Corner> points = points_.with_depths(motion, sea, time);
+        const std::span points = points_.with_depths(motion, sea, time);
         const std::vector<CallbackInputs> inputs = inputs_at(points, motion, sea, time);
         std::vector<CallbackOutputs> outputs(points.size());
         const Water& water = sea.water();
@@ -41,7 +41,7 @@ class CustomLaw final : public Law {
     [[nodiscard]] bool has_potential() const override { return custom_.has_potential; }
 
   private:
-    [[nodiscard]] std::vector<CallbackInputs> inputs_at(const std::vector<Corner>& points,
+    [[nodiscard]] std::vector<CallbackInputs> inputs_at(std::span<const Corner> points,
                                                         const Motion& motion, const Sea& sea,
                                                         double time) const {
         const Quaterniond turn(motion.world_from_body);

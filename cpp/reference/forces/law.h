@@ -29,7 +29,7 @@ struct Load {
     double lift_times_height = 0;
 };
 
-// A buoyancy model on one body.
+// A buoyancy model on one body. One thread may use it at once.
 class Law {
   public:
     virtual ~Law() = default;

@@ -37,7 +37,7 @@ class PlaneLaw final : public Law {
         const Vector3d normal = plane_.tilts && !sea.is_calm()
                                     ? surface_normal(motion.center + on_plane, sea, time)
                                     : Vector3d::UnitZ();
-        std::vector<Corner> corners = vertices_.under_ceiling(motion, sea);
+        const std::span corners = vertices_.under_ceiling(motion, sea);
         for (Corner& corner : corners) {
             corner.w() = normal.dot(on_plane - corner.head<3>());
         }

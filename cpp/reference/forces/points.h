@@ -10,10 +10,11 @@
 
 namespace buoylab::reference {
 
-// Points fixed in a body.
+// Points fixed in a body. The corners that it gives are its own, and last until the next call.
 class BodyPoints {
   public:
-    BodyPoints(std::span<const Triple> points, const Body& body) {
+    BodyPoints(std::span<const Triple> points, const Body& body)
+        : x_(points.size()), y_(points.size()), heights_(points.size()), corners_(points.size()) {
         for (const Triple& point : points) {
             arms_.emplace_back(to_vector(point) - to_vector(body.center_of_mass));
             reach_ = std::max(reach_, arms_.back().norm());
@@ -21,44 +22,41 @@ class BodyPoints {
     }
 
     // Each point's arm in world axes, and its depth under the highest that the water can be.
-    [[nodiscard]] std::vector<Corner> under_ceiling(const Motion& motion, const Sea& sea) const {
-        std::vector<Corner> corners(arms_.size());
-        for (std::size_t index = 0; index < corners.size(); ++index) {
-            const Vector3d arm = motion.world_from_body * arms_[index];
-            corners[index] << arm, sea.ceiling() - motion.center.z() - arm.z();
+    [[nodiscard]] std::span<Corner> under_ceiling(const Motion& motion, const Sea& sea) const {
+        const Matrix3d turn = motion.world_from_body;
+        const double depth = sea.ceiling() - motion.center.z();
+        for (std::size_t index = 0; index < arms_.size(); ++index) {
+            const Vector3d arm = turn * arms_[index];
+            corners_[index] = Corner(arm.x(), arm.y(), arm.z(), depth - arm.z());
         }
-        return corners;
+        return corners_;
     }
 
-    // Gives the true depth to the corners for whose index `matters` holds.
+    // Gives the true depth to those of these corners for whose index `matters` holds.
     template <class Predicate>
-    static void sample(std::vector<Corner>& corners, const Motion& motion, const Sea& sea,
-                       double time, Predicate matters) {
+    void sample(const Motion& motion, const Sea& sea, double time, Predicate matters) const {
         if (sea.is_calm()) {
             return;
         }
-        std::vector<double> places(2 * corners.size());
-        const std::span x = std::span(places).first(corners.size());
-        const std::span y = std::span(places).last(corners.size());
         std::size_t count = 0;
-        for (std::size_t index = 0; index < corners.size(); ++index) {
+        for (std::size_t index = 0; index < corners_.size(); ++index) {
             if (matters(index)) {
-                x[count] = motion.center.x() + corners[index].x();
-                y[count++] = motion.center.y() + corners[index].y();
+                x_[count] = motion.center.x() + corners_[index].x();
+                y_[count++] = motion.center.y() + corners_[index].y();
             }
         }
-        const std::vector<double> heights = sea.heights(x.first(count), y.first(count), time);
+        sea.follow_heights({x_.data(), count}, {y_.data(), count}, time, {heights_.data(), count});
         for (std::size_t index = 0, place = 0; place < count; ++index) {
             if (matters(index)) {
-                corners[index].w() = heights[place++] - motion.center.z() - corners[index].z();
+                corners_[index].w() = heights_[place++] - motion.center.z() - corners_[index].z();
             }
         }
     }
 
-    [[nodiscard]] std::vector<Corner> with_depths(const Motion& motion, const Sea& sea,
-                                                  double time) const {
-        std::vector<Corner> corners = under_ceiling(motion, sea);
-        sample(corners, motion, sea, time, [](std::size_t) { return true; });
+    [[nodiscard]] std::span<const Corner> with_depths(const Motion& motion, const Sea& sea,
+                                                      double time) const {
+        const std::span<const Corner> corners = under_ceiling(motion, sea);
+        sample(motion, sea, time, [](std::size_t) { return true; });
         return corners;
     }
 
@@ -67,6 +65,8 @@ class BodyPoints {
   private:
     std::vector<Vector3d> arms_; // m, from the center of mass, body axes
     double reach_ = 0;
+    mutable std::vector<double> x_, y_, heights_; // m, of the points that are sampled
+    mutable std::vector<Corner> corners_;
 };
 
 // By central differences, whose error is about 1e-9 on a wave 10 m long.

@@ -10,7 +10,7 @@ namespace {
 // Slices of area π (r² − s²), from s = −r up to the water.
 double cap_volume(double r, double depth) {
     const double top = std::clamp(depth, -r, r);
-    return std::numbers::pi * (top + r) * (top + r) * (2 * r - top) / 3;
+    return std::numbers::pi / 3 * (top + r) * (top + r) * (2 * r - top);
 }
 
 // The integral of that volume over depth.
@@ -54,14 +54,14 @@ class PontoonLaw final : public Law {
           drag_(body.pontoon_drag) {}
 
     [[nodiscard]] Load load(const Motion& motion, const Sea& sea, double time) const override {
-        const std::vector<Corner> centers = centers_.with_depths(motion, sea, time);
+        const std::span centers = centers_.with_depths(motion, sea, time);
         const Water& water = sea.water();
         const double lift_per_volume = pontoons_.coefficient * water.density * water.gravity;
         const double most = pontoons_.max_force;
-        Load load;
+        const double most_volume = most / lift_per_volume;
         WrenchSum buoyancy;
         WrenchSum drag;
-        double wet_count = 0;
+        double wet_count = 0, wet_volume = 0, potential = 0, lift_times_height = 0;
         for (std::size_t index = 0; index < centers.size(); ++index) {
             const double depth = centers[index].w();
             const double r = pontoons_.radii[index];
@@ -77,20 +77,23 @@ class PontoonLaw final : public Law {
             const double damped = std::clamp(lift_per_volume * volume - damping, 0.0, most);
             const Vector3d along = direction(motion.center + arm, sea, time);
             const double resistance = drag_rate_ * water.density * volume; // N s/m
-            const double across =
-                resistance + drag_.linear + drag_.quadratic * slip.head<2>().norm();
+            const double speed = drag_.quadratic == 0 ? 0 : slip.head<2>().norm();
+            const double across = resistance + drag_.linear + drag_.quadratic * speed;
 
-            load.volume += volume;
-            load.potential += lift_per_volume * capped_potential(r, depth, most / lift_per_volume);
+            wet_volume += volume;
+            potential += lift_per_volume * capped_potential(r, depth, most_volume);
             buoyancy.add(arm, lift * along.x(), lift * along.y(), lift * along.z());
-            load.lift_times_height += lift * arm.z();
+            lift_times_height += lift * arm.z();
             drag.add(arm, (damped - lift) * along.x() - across * slip.x(),
                      (damped - lift) * along.y() - across * slip.y(),
                      (damped - lift) * along.z() - resistance * slip.z());
             ++wet_count;
         }
-        load.buoyancy = buoyancy.total();
-        load.drag = drag.total();
+        Load load{.volume = wet_volume,
+                  .buoyancy = buoyancy.total(),
+                  .drag = drag.total(),
+                  .potential = potential,
+                  .lift_times_height = lift_times_height};
         load.drag.tail<3>() -= wet_count * drag_.angular * motion.angular_velocity;
         return load;
     }

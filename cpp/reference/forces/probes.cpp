@@ -9,7 +9,7 @@ class ProbeLaw final : public Law {
         : probes_(probes), points_(probes.points, body), body_(body) {}
 
     [[nodiscard]] Load load(const Motion& motion, const Sea& sea, double time) const override {
-        const std::vector<Corner> points = points_.with_depths(motion, sea, time);
+        const std::span points = points_.with_depths(motion, sea, time);
         const Water& water = sea.water();
         Load load;
         for (std::size_t index = 0; index < points.size(); ++index) {

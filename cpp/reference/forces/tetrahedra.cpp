@@ -30,7 +30,7 @@ class TetrahedraLaw final : public Law {
         : vertices_(tetrahedra.vertices, body), cells_(tetrahedra.cells), body_(body) {}
 
     [[nodiscard]] Load load(const Motion& motion, const Sea& sea, double time) const override {
-        const std::vector<Corner> corners = vertices_.with_depths(motion, sea, time);
+        const std::span corners = vertices_.with_depths(motion, sea, time);
         Displaced displaced;
         for (const auto& [a, b, c, d] : cells_) {
             add_wet_part({corners[a], corners[b], corners[c], corners[d]}, displaced);

@@ -112,7 +112,7 @@ class TriangleLaw final : public Law {
   private:
     // The pressure is integrated over each piece of a face by its edges' middles.
     [[nodiscard]] Wettings wettings(const Motion& motion, const Sea& sea, double time) const {
-        const std::vector<Corner> corners = vertices_.with_depths(motion, sea, time);
+        const std::span corners = vertices_.with_depths(motion, sea, time);
         Wettings all;
         all.faces.reserve(law_.surface.faces.size());
         for (const auto& [first, second, third] : law_.surface.faces) {

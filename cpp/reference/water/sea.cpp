@@ -1,5 +1,6 @@
 #include "reference/water/sea.h"
 
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <utility>
@@ -50,6 +51,16 @@ std::vector<double> Sea::heights(std::span<const double> x, std::span<const doub
         waves_.add_rises(x, y, time, result);
     }
     return result;
+}
+
+void Sea::follow_heights(std::span<const double> x, std::span<const double> y, double time,
+                         std::span<double> found) const {
+    if (water_.sampler || !layers_.empty()) {
+        std::ranges::copy(heights(x, y, time), found.begin());
+    } else {
+        std::ranges::fill(found, water_.level);
+        waves_.follow_rises(x, y, time, found);
+    }
 }
 
 // By central differences in time, whose error is about 1e-8 of the velocity of a wave 10 m long.

@@ -34,7 +34,7 @@ class Sea {
     [[nodiscard]] double ceiling() const { return ceiling_; }
 
     [[nodiscard]] Vector3d current(const Vector3d& at) const {
-        return layers_.current(at.head<2>());
+        return water_.flows.empty() ? Vector3d::Zero() : layers_.current(at.head<2>());
     } // m/s
 
     // m; 0 if unknown.
@@ -42,6 +42,11 @@ class Sea {
 
     [[nodiscard]] std::vector<double> heights(std::span<const double> x, std::span<const double> y,
                                               double time) const;
+
+    // The same to rounding, for points of a body, which move little from one call to the next. The
+    // last bits depend on the earlier calls.
+    void follow_heights(std::span<const double> x, std::span<const double> y, double time,
+                        std::span<double> found) const;
 
     // The label of the water over a point, unless the water is a sampler.
     [[nodiscard]] Vector2d label_at(const Vector2d& point, double time) const {

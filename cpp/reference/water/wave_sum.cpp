@@ -1,13 +1,18 @@
 // The label that lands on a point minimizes a potential, whose gradient is the miss. It is found by
 // Newton's method with backtracking; where the surface folds, by steepest descent. Several points
 // search side by side, so that their sines vectorize.
+//
+// Where nothing folds, only one label lands on a point. So a point that moves can follow its label
+// from call to call, most often by one step, and needs the full search only if that fails.
 
 #include "reference/water/wave_sum.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
+#include <utility>
 
 #include "reference/clones.h"
 #include "reference/water/landing.h"
@@ -17,12 +22,14 @@ namespace buoylab::reference {
 namespace {
 
 constexpr int max_inversion_steps = 200;
+constexpr int max_following_steps = 6;
 // Steps are measured in radians of the shortest wave.
-constexpr double last_step = 3e-8;    // the height's error after it is its square
-constexpr double trusted_step = 1e-4; // below this, rounding would hide the potential's fall
+constexpr double last_step = 3e-8;        // the height's error after it is its square
+constexpr double last_curved_step = 2e-5; // with terms of second order, the error is its cube
+constexpr double trusted_step = 1e-4;     // below this, rounding would hide the potential's fall
 
-constexpr std::size_t lanes = 8;
-using Lanes = std::array<double, lanes>;
+constexpr std::size_t lanes = WaveSum::lanes;
+using Lanes = WaveSum::Lanes;
 using Terms = std::span<const WaveSum::Term>;
 
 // Each label is its point plus a shift (m).
@@ -39,19 +46,29 @@ struct Trials {
     Lanes xx, xy, yy;       // the miss's Jacobian
 };
 
+double angle_of(const WaveSum::Term& term, const Labels& at, std::size_t lane, double time) {
+    return term.k_x * (at.x[lane] + at.shift_x[lane]) + term.k_y * (at.y[lane] + at.shift_y[lane]) +
+           (term.phase - term.frequency * time);
+}
+
+// `sine_of` takes an angle, and then its term's index and its lane.
 template <class Sine> Trials try_labels(Terms terms, const Labels& at, double time, Sine sine_of) {
-    Trials sums{{}, {}, {}, {}, at.shift_x, at.shift_y, {}, {}, {}};
+    Trials sums;
+    NOT_UNROLLED
     for (std::size_t lane = 0; lane < lanes; ++lane) {
         const double shift_x = at.shift_x[lane];
         const double shift_y = at.shift_y[lane];
         sums.potential[lane] = (shift_x * shift_x + shift_y * shift_y) / 2;
+        sums.miss_x[lane] = shift_x;
+        sums.miss_y[lane] = shift_y;
         sums.xx[lane] = sums.yy[lane] = 1;
+        sums.rise[lane] = sums.slope_x[lane] = sums.slope_y[lane] = sums.xy[lane] = 0;
     }
-    for (const WaveSum::Term term : terms) {
-        const double phase = term.phase - term.frequency * time;
+    for (std::size_t index = 0; index < terms.size(); ++index) {
+        const WaveSum::Term term = terms[index];
+        NOT_UNROLLED
         for (std::size_t lane = 0; lane < lanes; ++lane) {
-            const auto [sine, cosine] = sine_of(term.k_x * (at.x[lane] + at.shift_x[lane]) +
-                                                term.k_y * (at.y[lane] + at.shift_y[lane]) + phase);
+            const auto [sine, cosine] = sine_of(angle_of(term, at, lane, time), index, lane);
             sums.rise[lane] += term.amplitude * cosine;
             sums.slope_x[lane] -= term.amplitude * term.k_x * sine;
             sums.slope_y[lane] -= term.amplitude * term.k_y * sine;
@@ -67,12 +84,129 @@ template <class Sine> Trials try_labels(Terms terms, const Labels& at, double ti
 }
 
 ALSO_FOR_WIDE_VECTORS Trials try_near(Terms terms, const Labels& at, double time) {
-    return try_labels(terms, at, time, [](double angle) { return taylor_sine_and_cosine(angle); });
+    return try_labels(terms, at, time,
+                      [](double angle, auto...) { return taylor_sine_and_cosine(angle); });
 }
 
 Trials try_far(Terms terms, const Labels& at, double time) {
-    return try_labels(terms, at, time,
-                      [](double angle) { return SineAndCosine{std::sin(angle), std::cos(angle)}; });
+    return try_labels(terms, at, time, [](double angle, auto...) {
+        return SineAndCosine{std::sin(angle), std::cos(angle)};
+    });
+}
+
+// Moves each label by a step of Newton's method, and then corrects it and its rise for the terms of
+// second order in that step. Gives the squares of the steps.
+Lanes step_labels(Terms terms, std::span<WaveSum::Sines> sines, WaveSum::Trail& trail,
+                  Lanes& rises) {
+    const Labels labels{trail.x, trail.y, trail.shift_x, trail.shift_y};
+    const double time = trail.time;
+    // The angles stand in the sines' place at first. Short loops let the processor overlap waves.
+    for (std::size_t index = 0; index < terms.size(); ++index) {
+        const WaveSum::Term term = terms[index];
+        NOT_UNROLLED
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            sines[index].sine[lane] = angle_of(term, labels, lane, time);
+        }
+    }
+    for (auto& [sine, cosine] : sines) {
+        NOT_UNROLLED
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            const SineAndCosine found = taylor_sine_and_cosine(sine[lane]);
+            sine[lane] = found.sine;
+            cosine[lane] = found.cosine;
+        }
+    }
+    const Trials at = try_labels(terms, labels, time, [sines](double, auto index, auto lane) {
+        return SineAndCosine{sines[index].sine[lane], sines[index].cosine[lane]};
+    });
+    Lanes xx, xy, yy, step_x, step_y, squares;
+    NOT_UNROLLED
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const double scale = 1 / (at.xx[lane] * at.yy[lane] - at.xy[lane] * at.xy[lane]);
+        xx[lane] = scale * at.yy[lane];
+        xy[lane] = -scale * at.xy[lane];
+        yy[lane] = scale * at.xx[lane];
+        step_x[lane] = -(xx[lane] * at.miss_x[lane] + xy[lane] * at.miss_y[lane]);
+        step_y[lane] = -(xy[lane] * at.miss_x[lane] + yy[lane] * at.miss_y[lane]);
+        squares[lane] = step_x[lane] * step_x[lane] + step_y[lane] * step_y[lane];
+    }
+    // Where an angle grows by d, the terms of second order are −d² / 2 times its sine and cosine.
+    Lanes rise = at.rise, miss_x{}, miss_y{}, drift_x{}, drift_y{};
+    for (std::size_t index = 0; index < terms.size(); ++index) {
+        const WaveSum::Term term = terms[index];
+        const auto& [sine, cosine] = sines[index];
+        NOT_UNROLLED
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            const double d = term.k_x * step_x[lane] + term.k_y * step_y[lane];
+            const double loss = d * d / 2;
+            rise[lane] -= term.amplitude * cosine[lane] * loss;
+            miss_x[lane] += term.sway_x * sine[lane] * loss;
+            miss_y[lane] += term.sway_y * sine[lane] * loss;
+            drift_x[lane] += term.sway_x * term.frequency * cosine[lane];
+            drift_y[lane] += term.sway_y * term.frequency * cosine[lane];
+        }
+    }
+    NOT_UNROLLED
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const double x = step_x[lane] - (xx[lane] * miss_x[lane] + xy[lane] * miss_y[lane]);
+        const double y = step_y[lane] - (xy[lane] * miss_x[lane] + yy[lane] * miss_y[lane]);
+        trail.shift_x[lane] += x;
+        trail.shift_y[lane] += y;
+        trail.xx[lane] = xx[lane] - 1;
+        trail.xy[lane] = xy[lane];
+        trail.yy[lane] = yy[lane] - 1;
+        trail.drift_x[lane] = drift_x[lane];
+        trail.drift_y[lane] = drift_y[lane];
+        rises[lane] = rise[lane] + at.slope_x[lane] * x + at.slope_y[lane] * y;
+    }
+    return squares;
+}
+
+// Moves a trail to these points and adds their rises, unless a label does not settle: to a step
+// under `tolerance` (m), on an upright surface, and within `near` of the origin (m).
+ALSO_FOR_WIDE_VECTORS bool follow(Terms terms, std::span<const double> x, std::span<const double> y,
+                                  double time, double tolerance, double near,
+                                  std::span<WaveSum::Sines> sines, WaveSum::Trail& trail,
+                                  std::span<double> heights) {
+    Lanes to_x, to_y;
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        to_x[lane] = x[std::min(lane, x.size() - 1)];
+        to_y[lane] = y[std::min(lane, x.size() - 1)];
+    }
+    // The first guess is linear in the point's motion through the water.
+    const double elapsed = time - std::exchange(trail.time, time);
+    NOT_UNROLLED
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const double drift_x = trail.drift_x[lane] * elapsed;
+        const double drift_y = trail.drift_y[lane] * elapsed;
+        const double slip_x = to_x[lane] - trail.x[lane] - drift_x;
+        const double slip_y = to_y[lane] - trail.y[lane] - drift_y;
+        trail.x[lane] = to_x[lane];
+        trail.y[lane] = to_y[lane];
+        trail.shift_x[lane] += trail.xx[lane] * slip_x + trail.xy[lane] * slip_y - drift_x;
+        trail.shift_y[lane] += trail.xy[lane] * slip_x + trail.yy[lane] * slip_y - drift_y;
+    }
+    for (int attempt = 0; attempt < max_following_steps; ++attempt) {
+        Lanes rises;
+        const Lanes squares = step_labels(terms, sines, trail, rises);
+        std::int64_t settled = 0;
+        NOT_UNROLLED
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            const double range = std::abs(trail.x[lane] + trail.shift_x[lane]) +
+                                 std::abs(trail.y[lane] + trail.shift_y[lane]);
+            const bool is_upright =
+                (trail.xx[lane] + 1) * (trail.yy[lane] + 1) > trail.xy[lane] * trail.xy[lane];
+            settled += (squares[lane] <= tolerance * tolerance) & is_upright & (range < near);
+        }
+        if (settled == lanes) {
+            for (std::size_t lane = 0; lane < x.size(); ++lane) {
+                heights[lane] += rises[lane];
+            }
+            return true;
+        }
+    }
+    trail = {};
+    return false;
 }
 
 // `near` is how far from the origin the series for the sine holds (m).
@@ -150,6 +284,7 @@ class Search {
 } // namespace
 
 WaveSum::WaveSum(std::span<const Wave> waves, double fold_reach) : fold_reach_(fold_reach) {
+    double steepness_squared = 0;
     for (const Wave& wave : waves) {
         if (wave.amplitude == 0) {
             continue;
@@ -164,7 +299,11 @@ WaveSum::WaveSum(std::span<const Wave> waves, double fold_reach) : fold_reach_(f
         shortest_scale_ = std::min(shortest_scale_, 1 / k);
         highest_frequency_ = std::max(highest_frequency_, std::abs(wave.frequency));
         largest_phase_ = std::max(largest_phase_, std::abs(wave.phase));
+        steepness_squared += sway * k * sway * k;
     }
+    // A sea that is too tangled to search has no reach either. Every sea this steep folds.
+    has_one_sheet_ = fold_reach == 0 && steepness_squared < 2;
+    sines_.resize(terms_.size());
 }
 
 void WaveSum::add_rises(std::span<const double> x, std::span<const double> y, double time,
@@ -176,10 +315,28 @@ void WaveSum::add_rises(std::span<const double> x, std::span<const double> y, do
     }
 }
 
+void WaveSum::follow_rises(std::span<const double> x, std::span<const double> y, double time,
+                           std::span<double> heights) const {
+    trails_.resize((x.size() + lanes - 1) / lanes);
+    for (std::size_t first = 0; first < x.size(); first += lanes) {
+        const std::size_t count = std::min(lanes, x.size() - first);
+        const auto some = [&](auto all) { return all.subspan(first, count); };
+        if (!has_one_sheet_ ||
+            !follow(terms_, some(x), some(y), time, last_curved_step * shortest_scale_,
+                    series_range(time), sines_, trails_[first / lanes], some(heights))) {
+            add_some(some(x), some(y), time, some(heights));
+        }
+    }
+}
+
+double WaveSum::series_range(double time) const {
+    return shortest_scale_ *
+           (largest_taylor_angle - largest_phase_ - highest_frequency_ * std::abs(time));
+}
+
 void WaveSum::add_some(std::span<const double> x, std::span<const double> y, double time,
                        std::span<double> heights) const {
-    const double near = shortest_scale_ * (largest_taylor_angle - largest_phase_ -
-                                           highest_frequency_ * std::abs(time)); // m
+    const double near = series_range(time);
     Labels labels;
     std::ranges::copy(x, labels.x.begin());
     std::ranges::copy(y, labels.y.begin());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <span>
 #include <vector>
@@ -21,6 +22,24 @@ class WaveSum {
         double potential = 0;          // m², c A / k
     };
 
+    // Points are searched for side by side, one in each lane.
+    static constexpr std::size_t lanes = 8;
+    using Lanes = std::array<double, lanes>;
+
+    // Where the last search for some moving points ended.
+    struct Trail {
+        double time = 0;            // s
+        Lanes x{}, y{};             // m, the points
+        Lanes shift_x{}, shift_y{}; // m, their labels less the points
+        Lanes drift_x{}, drift_y{}; // m/s, the velocity of the water at those labels
+        Lanes xx{}, xy{}, yy{};     // the derivative of the shift by the point
+    };
+
+    // The sine and cosine of one wave's angle.
+    struct Sines {
+        Lanes sine, cosine;
+    };
+
     WaveSum(std::span<const Wave> waves, double fold_reach);
 
     [[nodiscard]] bool empty() const { return terms_.empty(); }
@@ -31,7 +50,15 @@ class WaveSum {
     void add_rises(std::span<const double> x, std::span<const double> y, double time,
                    std::span<double> heights) const;
 
+    // The same to rounding, and faster for points that have moved little since the last call. The
+    // last bits depend on the earlier calls, and one thread may use it at once.
+    void follow_rises(std::span<const double> x, std::span<const double> y, double time,
+                      std::span<double> heights) const;
+
   private:
+    // How far from the origin the series for the sine holds (m).
+    [[nodiscard]] double series_range(double time) const;
+
     void add_some(std::span<const double> x, std::span<const double> y, double time,
                   std::span<double> heights) const;
 
@@ -41,6 +68,9 @@ class WaveSum {
     double shortest_scale_ = std::numeric_limits<double>::infinity();
     double highest_frequency_ = 0; // rad/s
     double largest_phase_ = 0;     // rad
+    bool has_one_sheet_ = true;
+    mutable std::vector<Trail> trails_;
+    mutable std::vector<Sines> sines_; // room for one of each term
 };
 
 } // namespace buoylab::reference
