@@ -505,3 +505,13 @@ def integrate(
     with_ledger: bool,
     poll: _Poll,
 ) -> Floats: ...
+def integrate_poses(
+    water: Water,
+    buoyancy: Buoyancy,
+    body: Body,
+    start: State,
+    tolerance: float,
+    times: Floats,
+    poses: NDArray[np.float32] | Floats,
+    poll: _Poll,
+) -> None: ...

@@ -3,6 +3,8 @@
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
 
+#include <algorithm>
+
 namespace buoylab::reference {
 namespace {
 
@@ -31,10 +33,10 @@ Quaterniond orientation(const Dynamics::Variables& variables) {
 } // namespace
 
 Dynamics::Dynamics(const Water& water, const Buoyancy& buoyancy, const Body& body,
-                   const State& start)
-    : sea_(water), calm_(sea_.calm()), law_(make_law(buoyancy, body)), start_(start),
-      mooring_frequency_(body.mooring_frequency), mass_(body.mass), inertia_(inertia_of(body)),
-      inverse_inertia_(inertia_.inverse()) {
+                   const State& start, bool with_ledger)
+    : sea_(water), ledger_sea_(sea_), calm_(sea_.calm()), law_(make_law(buoyancy, body)),
+      start_(start), with_ledger_(with_ledger), mooring_frequency_(body.mooring_frequency),
+      mass_(body.mass), inertia_(inertia_of(body)), inverse_inertia_(inertia_.inverse()) {
     if (Radiator::is_needed(body)) {
         radiator_ = std::make_unique<Radiator>(body, water);
     }
@@ -74,7 +76,7 @@ void Dynamics::rates(const Variables& variables, Variables& rates, double time) 
         load.drag += mooring(motion, variables);
     }
     // The ledger books as the waves' work all the lift that the potential does not give.
-    const Load calm = sea_.is_calm() ? load : law_->load(motion, calm_, time);
+    const Load calm = sea_.is_calm() || !with_ledger_ ? load : law_->load(motion, calm_, time);
     const Vector6d of_waves = load.buoyancy - calm.buoyancy + calm.beyond_potential;
     const Vector6d total = load.buoyancy + load.drag + load.thrust;
     const Vector6d twist = (Vector6d() << motion.velocity, motion.angular_velocity).finished();
@@ -124,11 +126,11 @@ void Dynamics::add_reaction(const Motion& motion, const Variables& variables, Va
 }
 
 std::array<double, state_fields> Dynamics::state(const Variables& variables) const {
-    const Motion motion = motion_of(variables);
-    const Quaterniond turn = orientation(variables);
     std::array<double, state_fields> fields{};
-    Eigen::Map<Eigen::Matrix<double, state_fields, 1>>(fields.data()) << motion.center, turn.w(),
-        turn.vec(), motion.velocity, motion.angular_velocity;
+    std::ranges::copy(pose(std::span(variables).first<pose_fields>()), fields.begin());
+    const Quaterniond turn(fields[3], fields[4], fields[5], fields[6]);
+    Vector6d::Map(&fields[pose_fields]) << vector_at(variables, VELOCITY),
+        turn * vector_at(variables, SPIN);
     return fields;
 }
 
@@ -142,7 +144,7 @@ std::array<double, ledger_fields> Dynamics::ledger(const Variables& variables, d
         kinetic += twist.dot(radiator_->added_mass(motion, sea_, time) * twist) / 2;
     }
     const double gravitational = mass_ * water.gravity * (motion.center.z() - water.level);
-    return {law_->load(motion, sea_, time).volume,
+    return {law_->load(motion, ledger_sea_, time).volume,
             kinetic + gravitational + law_->load(motion, calm_, time).potential,
             mass_ * variables[WAVE_WORK],
             mass_ * variables[DRAG_LOSS],

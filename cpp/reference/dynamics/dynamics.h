@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "reference/dynamics/trajectory.h"
@@ -18,11 +20,27 @@ class Dynamics {
     // radiation's memory. All are of order one, so one tolerance fits.
     using Variables = std::vector<double>;
 
-    Dynamics(const Water& water, const Buoyancy& buoyancy, const Body& body, const State& start);
+    // Without the ledger the waves' work is left out, which saves a force evaluation in each call.
+    Dynamics(const Water& water, const Buoyancy& buoyancy, const Body& body, const State& start,
+             bool with_ledger);
 
     [[nodiscard]] Variables initial() const;
     void rates(const Variables& variables, Variables& rates, double time) const;
 
+    // The pose, from the leading variables. It is inline because a sweep takes millions.
+    [[nodiscard]] std::array<double, pose_fields>
+    pose(std::span<const double, pose_fields> leading) const {
+        const double x = leading[3], y = leading[4], z = leading[5], w = leading[6];
+        const double scale = 1 / std::sqrt((w * w + x * x) + (y * y + z * z));
+        const Triple& from = start_.center;
+        return {from[0] + leading[0],
+                from[1] + leading[1],
+                from[2] + leading[2],
+                scale * w,
+                scale * x,
+                scale * y,
+                scale * z};
+    }
     [[nodiscard]] std::array<double, state_fields> state(const Variables& variables) const;
     [[nodiscard]] std::array<double, ledger_fields> ledger(const Variables& variables,
                                                            double time) const;
@@ -37,10 +55,12 @@ class Dynamics {
                       double time) const;
 
     Sea sea_;
+    Sea ledger_sea_; // A copy keeps the samples from changing the motion's last bits.
     Sea calm_;
     std::unique_ptr<Law> law_;
     std::unique_ptr<const Radiator> radiator_;
     State start_;
+    bool with_ledger_;
     double mooring_frequency_;
     double mass_;
     Matrix3d inertia_;
