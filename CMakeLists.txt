@@ -38,10 +38,13 @@ include_directories(cpp)
 
 add_library(packing STATIC cpp/realtime/packed_water.cpp cpp/realtime/packing.cpp
                            cpp/realtime/run_buffer.cpp cpp/realtime/samples.cpp
-                           cpp/realtime/partition.cpp cpp/realtime/schedule.cpp)
+                           cpp/realtime/partition.cpp cpp/realtime/schedule.cpp
+                           cpp/realtime/sliced_hull.cpp cpp/realtime/summary.cpp
+                           cpp/realtime/tiles.cpp)
 target_include_directories(packing PUBLIC kernels)
 
 add_library(realtime STATIC cpp/realtime/cpu.cpp cpp/realtime/instruction_sets.cpp
+                            cpp/realtime/linear_growth.cpp cpp/realtime/summary_of_records.cpp
                             cpp/realtime/threads.cpp cpp/realtime/tracking.cpp)
 target_link_libraries(realtime PUBLIC packing Threads::Threads)
 add_stages(realtime scalar 0)

@@ -9,9 +9,6 @@ function(add_stages target name vector_bytes)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
       # Or a struct of vectors is too large to be kept in registers, and is copied through the stack.
       target_compile_options(${unit} PRIVATE --param=sra-max-scalarization-size-Ospeed=4096)
-      if(vector_bytes GREATER 16)
-        target_compile_options(${unit} PRIVATE -funroll-loops)
-      endif()
     endif()
     target_compile_definitions(${unit} PRIVATE STAGES_NAME=${unit} VECTOR_BYTES=${vector_bytes}
                                                FLOAT64=$<EQUAL:${bits},64>)

@@ -71,6 +71,7 @@ void bind_model(py::module_& module);
 void bind_realtime(py::module_& module);
 void bind_reference(py::module_& module);
 void bind_seakeeping(py::module_& module);
+void bind_summary(py::module_& module);
 void bind_volume(py::module_& module);
 
 } // namespace buoylab::bindings

@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
     buoylab::bindings::bind_shader(module);
     buoylab::bindings::bind_water(module);
     buoylab::bindings::bind_model(module);
+    buoylab::bindings::bind_summary(module);
     buoylab::bindings::bind_realtime(module);
     buoylab::bindings::bind_schedule(module);
     buoylab::bindings::bind_reference(module);

@@ -76,9 +76,16 @@ void bind_enums(py::module_& module) {
                        {"EXTRAPOLATE", REMEDY_EXTRAPOLATE},
                        {"LINEARIZE", REMEDY_LINEARIZE},
                        {"PASSIVITY", REMEDY_PASSIVITY}});
-    bind_enum<FrameTask>(
-        module, "FrameTask",
-        {{"TRAJECTORY", TASK_TRAJECTORY}, {"GROWTH", TASK_GROWTH}, {"VOLUME", TASK_VOLUME}});
+    bind_enum<FrameTask>(module, "FrameTask",
+                         {{"TRAJECTORY", TASK_TRAJECTORY},
+                          {"GROWTH", TASK_GROWTH},
+                          {"VOLUME", TASK_VOLUME},
+                          {"SUMMARY", TASK_SUMMARY}});
+    bind_enum<SummaryPart>(module, "SummaryPart",
+                           {{"MOTION", SUMMARIZES_MOTION},
+                            {"ERRORS", SUMMARIZES_ERRORS},
+                            {"SETTLING", SUMMARIZES_SETTLING},
+                            {"SWINGS", SUMMARIZES_SWINGS}});
     bind_enum<WaterQuantity>(module, "WaterQuantity",
                              {{"HEIGHT", QUANTITY_HEIGHT},
                               {"NORMAL", QUANTITY_NORMAL},

@@ -3,6 +3,7 @@
 #include "bindings/bindings.h"
 #include "realtime/cpu.h"
 #include "realtime/instruction_sets.h"
+#include "realtime/linear_growth.h"
 #include "realtime/tracking.h"
 
 namespace buoylab::bindings {
@@ -17,23 +18,60 @@ std::unique_ptr<LoadedWater> load(const Backend& backend, std::shared_ptr<Water>
     return backend.load(std::move(water), float64 ? Precision::float64 : Precision::float32);
 }
 
+Clock make_clock(std::shared_ptr<Schedule> schedule, std::shared_ptr<RunInputs> inputs,
+                 const Array<Index>& pose_rows) {
+    require(schedule != nullptr && inputs != nullptr, "a clock needs a schedule and inputs");
+    const std::span rows = view_of(pose_rows);
+    return {std::move(schedule), std::move(inputs), {rows.begin(), rows.end()}};
+}
+
 BatchDef make_definition(std::shared_ptr<Buoyancy> buoyancy, std::vector<Run> runs,
-                         std::shared_ptr<Schedule> schedule, std::shared_ptr<RunInputs> inputs,
-                         int slot_count, FrameTask task, std::size_t threads) {
+                         std::vector<Clock> clocks, int slot_count, FrameTask task,
+                         std::size_t threads, const SummaryDef& summary) {
     require(buoyancy != nullptr, "a batch needs a buoyancy");
     return {std::move(buoyancy),
             std::move(runs),
-            std::move(schedule),
-            std::move(inputs),
+            std::move(clocks),
             slot_count,
             task,
-            threads};
+            threads,
+            true,
+            {},
+            summary};
+}
+
+void set_variation(BatchDef& definition, double slope, double noise, double noise_per_meter) {
+    definition.variation = {slope, noise, noise_per_meter};
+}
+
+Array<Summary> summaries_of(Batch& batch) {
+    std::vector<Summary> summaries;
+    {
+        const py::gil_scoped_release no_gil;
+        summaries = batch.summaries();
+    }
+    return Array<Summary>(std::ssize(summaries), summaries.data());
+}
+
+Array<double> growth_rates(LoadedWater& water, const std::shared_ptr<Buoyancy>& buoyancy,
+                           const std::vector<Run>& bodies, const Clock& clock,
+                           const Array<Index>& body_of_run, const Array<Index>& ends,
+                           const py::function& poll) {
+    require(buoyancy != nullptr, "a batch needs a buoyancy");
+    std::vector<double> rates;
+    {
+        const py::gil_scoped_release no_gil;
+        rates = linear_growth(water, buoyancy, bodies, clock, view_of(body_of_run), view_of(ends),
+                              python_checkpoint(poll));
+    }
+    return Array<double>(std::ssize(rates), rates.data());
 }
 
 Array<double> advance(Batch& batch, std::size_t first, std::size_t end, const py::function& poll) {
-    require(first < end && end <= batch.definition().schedule->times.size(),
+    require(first < end && end <= batch.definition().row_count(),
             "the rows are outside the schedule");
-    const auto fields = static_cast<std::size_t>(batch.layout().record_size);
+    const auto fields = static_cast<std::size_t>(
+        batch.layout().task == TASK_SUMMARY ? 0 : batch.layout().record_size);
     Array<double> records({fields, batch.run_count(), end - first});
     const std::span<double> room = room_in(records);
     {
@@ -106,12 +144,21 @@ void bind_realtime(py::module_& module) {
                 return Run{body, start, {perturbation, weights, drift}};
             }));
 
+    py::class_<Clock>(module, "Clock")
+        .def(py::init(&make_clock), "schedule"_a, "inputs"_a, "pose_rows"_a = py::list());
+
     py::class_<BatchDef>(module, "BatchDef")
-        .def(py::init(&make_definition), "buoyancy"_a, "runs"_a, "schedule"_a, "inputs"_a,
-             "slot_count"_a, "task"_a, "threads"_a)
+        .def(py::init(&make_definition), "buoyancy"_a, "runs"_a, "clocks"_a, "slot_count"_a,
+             "task"_a, "threads"_a, "summary"_a = SummaryDef{}, py::keep_alive<1, 8>())
+        .def("set_variation", &set_variation, "slope"_a, "noise"_a, "noise_per_meter"_a)
+        .def_property_readonly("row_count", &BatchDef::row_count)
         .def_readwrite("needs_ledger", &BatchDef::needs_ledger);
 
-    py::class_<Batch>(module, "Batch").def("advance", &advance, "first"_a, "end"_a, "poll"_a);
+    py::class_<Batch>(module, "Batch")
+        .def("advance", &advance, "first"_a, "end"_a, "poll"_a)
+        .def("summaries", &summaries_of);
+    module.def("linear_growth", &growth_rates, "water"_a, "buoyancy"_a, "bodies"_a, "clock"_a,
+               "body_of_run"_a, "ends"_a, "poll"_a);
     module.def("track", &residuals_of, "batches"_a, "observations"_a, "poll"_a);
 
     const py::call_guard<py::gil_scoped_release> without_gil;
@@ -121,7 +168,7 @@ void bind_realtime(py::module_& module) {
         .def("deliver", &AsyncReadback::deliver, "slot"_a, "batch"_a, without_gil);
 
     py::class_<LoadedWater>(module, "LoadedWater")
-        .def("start", &LoadedWater::start, "definition"_a, without_gil)
+        .def("start", &LoadedWater::start, "definition"_a, without_gil, py::keep_alive<0, 2>())
         .def("async_readback", &LoadedWater::async_readback, "definition"_a, without_gil)
         .def("answer", &answer, "quantity"_a, "x"_a, "y"_a, "times"_a, "iterations"_a, "farthest"_a,
              "threads"_a, "poll"_a)

@@ -19,14 +19,13 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
     DeviceReadback(const realtime::BatchDef& definition, std::shared_ptr<DeviceWater<Scalar>> water)
         : water_(water), frames_(with_one_slot(definition), std::move(water)),
           batch_(frames_.batch), queue_(frames_.queue), busy_(frames_.kernel("busy")),
-          inputs_(queue_.upload(std::vector<Scalar>(lanes() * batch_.layout.input_size))),
           records_(queue_.allocate<Scalar>(lanes() * batch_.layout.record_size)),
           idle_(queue_.allocate<float>(busy_items())), slots_(definition.slot_count) {
         const std::vector<Scalar> runs = frames_.packed_runs();
         for (Slot& slot : slots_) {
             slot.host_runs = runs;
             slot.runs = queue_.upload(runs);
-            slot.step = queue_.allocate<Scalar>(realtime::STEP_PHASES + batch_.layout.timing_size);
+            slot.tables = queue_.allocate<Scalar>(batch_.tiles.row_size(batch_.layout));
         }
     }
     DeviceReadback(const DeviceReadback&) = delete;
@@ -38,8 +37,9 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
         const realtime::Layout& layout = batch_.layout;
         Slot& slot = slots_.at(index);
         wait_for(slot.arrival);
-        slot.host_step = batch_.pack_request(row);
-        queue_.start_write(slot.step, slot.host_step, 0, slot.host_step.size());
+        slot.host_tables = batch_.pack_request(row);
+        queue_.start_write(slot.tables, slot.host_tables.numbers, 0,
+                           slot.host_tables.numbers.size());
         batch_.write(slot.host_runs.data(), realtime::RUN_STATE,
                      fields_of(from, realtime::RUN_STATE, realtime::STATE_SIZE));
         copy_memory(slot, from);
@@ -51,12 +51,13 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
             queue_.flush();
         }
         water_->start_showing(batch_.time_of(row), batch_.needs_rates(), queue_);
-        const bool is_sampled = frames_.sample_if_long(slot.runs, slot.step, {});
-        frames_.advance(slot.runs, slot.step, inputs_, records_, 1, is_sampled, {});
+        const DeviceRows request{slot.tables, slot.host_tables.piece, {row, 1}};
+        const bool is_sampled = frames_.sample_if_long(slot.runs, request, {});
+        frames_.advance(slot.runs, request, is_sampled, records_, records_, {});
         if (water_->packed.model->shader) {
             slot.arrival = queue_.start_read(water_->texels, slot.report, 0, slot.report.size());
         }
-        for (std::size_t tile = 0; tile < batch_.tile_count; ++tile) {
+        for (std::size_t tile = 0; tile < batch_.tiles.count(); ++tile) {
             slot.arrival =
                 queue_.start_read(slot.runs, slot.host_runs, place(tile, layout.delay_line),
                                   layout.readback_size * batch_.width);
@@ -86,9 +87,10 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
 
   private:
     struct Slot {
-        std::vector<Scalar> host_runs, host_step;
+        std::vector<Scalar> host_runs;
+        realtime::Tables<Scalar> host_tables;
         std::vector<Scalar> report = std::vector<Scalar>(realtime::REPORT_SIZE); // a shader's
-        Buffer runs, step;
+        Buffer runs, tables;
         Event arrival;
     };
 
@@ -101,7 +103,7 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
         return definition;
     }
 
-    [[nodiscard]] std::size_t lanes() const { return batch_.tile_count * batch_.width; }
+    [[nodiscard]] std::size_t lanes() const { return batch_.tiles.count() * batch_.width; }
     [[nodiscard]] std::size_t busy_items() const { return water_->device.info().compute_units; }
     [[nodiscard]] std::size_t place(std::size_t tile, int field) const {
         return tile * batch_.tile_size() + field * batch_.width;
@@ -117,7 +119,7 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
     // fields from `first` on. Where all work-items have a field, the first of them comes last.
     void for_work_items(const std::vector<int>& fields, int first, std::size_t whole_size,
                         const auto& move) const {
-        for (std::size_t run = 0; run < batch_.tile_count; ++run) {
+        for (std::size_t run = 0; run < batch_.tiles.count(); ++run) {
             for (std::size_t own = fields.size(); own-- > 0;) {
                 if (fields[own] != realtime::WorkGroupPartition::padding) {
                     move(place(run, first) + own, run * whole_size + fields[own]);
@@ -140,7 +142,7 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
     }
 
     void forward(const Slot& slot, int first, int count) const {
-        for (std::size_t tile = 0; count > 0 && tile < batch_.tile_count; ++tile) {
+        for (std::size_t tile = 0; count > 0 && tile < batch_.tiles.count(); ++tile) {
             queue_.start_write(slot.runs, slot.host_runs, place(tile, first), count * batch_.width);
         }
     }
@@ -150,7 +152,7 @@ template <class Scalar> class DeviceReadback final : public realtime::AsyncReadb
     const realtime::PackedBatch<Scalar>& batch_;
     const Queue& queue_;
     Kernel busy_;
-    Buffer inputs_, records_; // A request has no use for either.
+    Buffer records_; // A request has no use for them.
     Buffer idle_;
     std::vector<Slot> slots_;
 };

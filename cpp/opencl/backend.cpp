@@ -15,7 +15,6 @@ using realtime::BatchDef;
 using realtime::Query;
 using realtime::Range;
 
-constexpr std::size_t gpu_interleave = 32;       // work-items whose reads coalesce
 constexpr std::size_t min_partition_slices = 16; // enough to keep half of those busy
 constexpr std::size_t bytes_per_transfer = 8 << 20;
 constexpr std::size_t query_group_size = 32;
@@ -30,74 +29,93 @@ template <class Scalar> class DeviceBatch final : public realtime::Batch {
     DeviceBatch(BatchDef definition, std::shared_ptr<DeviceWater<Scalar>> water)
         : water_(water), frames_(std::move(definition), std::move(water)), batch_(frames_.batch),
           queue_(frames_.queue), host_runs_(frames_.packed_runs()),
-          runs_(queue_.upload(host_runs_)) {}
+          runs_(queue_.upload(host_runs_)),
+          heaves_(queue_.allocate<Scalar>(batch_.tiles.count() * batch_.tiles.width() *
+                                          layout().heave_count)),
+          results_(queue_.upload(std::vector<Scalar>(result_count()))) {}
 
     void advance(Range all_rows, std::span<double> values, const Checkpoint& checkpoint) override {
-        const realtime::Records records{values, all_rows};
-        const std::size_t longest = std::min(rows_per_launch(), all_rows.count);
-        const Buffer steps = queue_.allocate<Scalar>(longest * step_size());
-        const Buffer inputs = queue_.allocate<Scalar>(longest * lanes() * layout().input_size);
-        const Buffer packed = queue_.allocate<Scalar>(longest * lanes() * layout().record_size);
+        const std::size_t longest = std::min(rows_per_piece(), all_rows.count);
+        const Buffer tables = queue_.allocate<Scalar>(longest * batch_.tiles.row_size(layout()));
+        const Buffer packed = queue_.allocate<Scalar>(longest * records_per_row());
         std::vector<Scalar> staging;
 
         for (std::size_t first = all_rows.first; first < all_rows.end(); first += longest) {
             const Range rows{first, std::min(longest, all_rows.end() - first)};
-            const std::size_t tile_inputs = rows.count * batch_.width * layout().input_size;
-            staging.resize(batch_.tile_count * tile_inputs);
-            for (std::size_t tile = 0; tile < batch_.tile_count; ++tile) {
-                batch_.pack_inputs(rows, tile, &staging[tile * tile_inputs]);
-            }
-            queue_.write(inputs, staging);
-            queue_.write(steps, batch_.pack_steps(rows));
-            const bool heights_given = prepare(first, steps, inputs, checkpoint);
-            frames_.advance(runs_, steps, inputs, packed, rows.count, heights_given, checkpoint);
+            const realtime::Tables<Scalar> host_tables = batch_.pack_tables(rows);
+            queue_.write(tables, host_tables.numbers);
+            launch_all({tables, host_tables.piece, rows}, summarizes() ? results_ : packed,
+                       checkpoint);
 
-            const std::size_t tile_records = rows.count * batch_.width * layout().record_size;
-            staging.resize(batch_.tile_count * tile_records);
+            staging.resize(rows.count * records_per_row());
             queue_.read(packed, staging);
             water_->throw_if_failed(queue_);
-            for (std::size_t tile = 0; tile < batch_.tile_count; ++tile) {
-                batch_.unpack_records(&staging[tile * tile_records], rows, tile, records);
+            const std::size_t tile_records = staging.size() / batch_.tiles.count();
+            for (std::size_t tile = 0; !summarizes() && tile < batch_.tiles.count(); ++tile) {
+                batch_.unpack_records(&staging[tile * tile_records], rows, tile,
+                                      {values, all_rows});
             }
-            checkpoint();
         }
+        queue_.finish(); // Another batch may go on to change an ocean's frame.
+    }
+
+    [[nodiscard]] std::vector<realtime::Summary> summaries() override {
+        std::vector<Scalar> results(result_count());
+        queue_.read(results_, results);
+        return batch_.summaries(results.data());
     }
 
     [[nodiscard]] const BatchDef& definition() const override { return batch_.definition; }
     [[nodiscard]] const realtime::Layout& layout() const override { return batch_.layout; }
 
   private:
-    [[nodiscard]] std::size_t lanes() const { return batch_.tile_count * batch_.width; }
-    [[nodiscard]] std::size_t step_size() const {
-        return realtime::STEP_PHASES + layout().timing_size;
+    [[nodiscard]] std::size_t lanes() const { return batch_.tiles.count() * batch_.width; }
+    [[nodiscard]] bool summarizes() const { return batch_.layout.task == realtime::TASK_SUMMARY; }
+    [[nodiscard]] std::size_t result_count() const {
+        return summarizes() ? lanes() * realtime::SUMMARY_RESULT_SIZE : 0;
+    }
+    [[nodiscard]] std::size_t records_per_row() const {
+        return summarizes() ? 0 : lanes() * layout().record_size;
     }
     [[nodiscard]] bool samples_on_host() const { return water_->packed.model->sampler != nullptr; }
     [[nodiscard]] bool is_custom() const { return batch_.point_law != nullptr; }
 
-    [[nodiscard]] std::size_t rows_per_launch() const {
+    [[nodiscard]] std::size_t rows_per_piece() const {
         if (samples_on_host() || is_custom() || !water_->packed.oceans.empty()) {
             return 1;
         }
-        const std::size_t row_size =
-            std::max(step_size(), lanes() * std::max(layout().input_size, layout().record_size));
-        return std::clamp<std::size_t>(numbers_per_transfer<Scalar>(water_->device) / row_size, 1,
-                                       frames_.rows_per_launch());
+        const std::size_t numbers = numbers_per_transfer<Scalar>(water_->device);
+        return std::clamp<std::size_t>(numbers / std::max<std::size_t>(records_per_row(), 1), 1,
+                                       batch_.rows_in(numbers));
+    }
+
+    // The host packs the next piece while the last of these launches runs.
+    void launch_all(DeviceRows at, const Buffer& records, const Checkpoint& checkpoint) {
+        for (const std::size_t end = at.rows.end(); at.rows.first < end;
+             at.rows.first = at.rows.end()) {
+            at.rows.count = std::min(frames_.rows_per_launch(at.rows.first), end - at.rows.first);
+            queue_.finish();
+            checkpoint();
+            frames_.advance(runs_, at, prepare(at, checkpoint), records, heaves_, checkpoint);
+        }
     }
 
     // The stages of a row that cannot be fused with its last. Returns whether they sampled the
     // water.
-    bool prepare(std::size_t row, const Buffer& step, const Buffer& inputs,
-                 const Checkpoint& checkpoint) {
-        const double time = batch_.time_of(row);
-        water_->show(time, batch_.needs_rates());
-        if (samples_on_host()) {
-            frames_.place(runs_, step, checkpoint);
-            on_host([&] { batch_.sample_on_host(time, batch_.tile_count, host_runs_.data()); });
+    bool prepare(const DeviceRows& at, const Checkpoint& checkpoint) {
+        const std::size_t row = at.rows.first;
+        if (!water_->packed.oceans.empty()) {
+            water_->show(batch_.time_of(row), batch_.needs_rates());
         }
-        const bool is_sampled =
-            samples_on_host() || frames_.sample_if_long(runs_, step, checkpoint);
+        if (samples_on_host()) {
+            frames_.place(runs_, at, checkpoint);
+            on_host([&] {
+                batch_.sample_on_host(batch_.time_of(row), batch_.tiles.count(), host_runs_.data());
+            });
+        }
+        const bool is_sampled = samples_on_host() || frames_.sample_if_long(runs_, at, checkpoint);
         if (is_custom()) {
-            frames_.prepare_callback(runs_, step, inputs, is_sampled, checkpoint);
+            frames_.prepare_callback(runs_, at, is_sampled, checkpoint);
             on_host([&] { batch_.call_back_on_host(row, host_runs_.data()); });
         }
         return is_sampled || is_custom();
@@ -114,7 +132,7 @@ template <class Scalar> class DeviceBatch final : public realtime::Batch {
     realtime::PackedBatch<Scalar>& batch_;
     const Queue& queue_;
     std::vector<Scalar> host_runs_;
-    Buffer runs_;
+    Buffer runs_, heaves_, results_;
 };
 
 template <class Scalar> class LoadedOnDevice final : public realtime::LoadedWater {
@@ -176,7 +194,7 @@ template <class Scalar> class LoadedOnDevice final : public realtime::LoadedWate
 
 class DeviceBackend final : public realtime::Backend {
   public:
-    DeviceBackend(Device& device, const Tuning& tuning) : device_(device), tuning_(tuning) {}
+    DeviceBackend(Device& device, Tuning tuning) : device_(device), tuning_(std::move(tuning)) {}
 
     [[nodiscard]] std::unique_ptr<realtime::LoadedWater>
     load(std::shared_ptr<const Water> water, realtime::Precision precision) const override {
@@ -187,7 +205,7 @@ class DeviceBackend final : public realtime::Backend {
         const bool is_gpu = tuning_.shaped_for_gpu || info.kind != "cpu";
         const Budget budget{
             tuning_.launch_work.value_or(is_gpu ? gpu_launch_work : cpu_launch_work),
-            info.compute_units};
+            tuning_.compute_units.value_or(info.compute_units), tuning_.skipped_launches};
         const LaunchLayout launch =
             is_gpu ? LaunchLayout{float64, 1, gpu_interleave, 1,
                                   tuning_.min_partition_slices.value_or(min_partition_slices)}

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "realtime/batch.h"
 
@@ -14,6 +15,9 @@ struct Tuning {
     std::optional<std::size_t> lanes;                // of the CPU's layout
     std::optional<std::size_t> launch_work;          // see Budget
     std::optional<std::size_t> min_partition_slices; // slices, from which a body gets a work-group
+    std::optional<std::size_t> compute_units;
+    // If set, a frame loop's launches are not made, and each one's work-items are listed here.
+    std::shared_ptr<std::vector<std::size_t>> skipped_launches;
 };
 
 // `device` is a place in list_devices().

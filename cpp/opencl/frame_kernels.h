@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,26 +12,33 @@
 
 namespace buoylab::opencl {
 
+// Tables on the device, and the rows in them that a launch takes.
+struct DeviceRows {
+    const Buffer& tables;
+    realtime::Piece piece;
+    realtime::Range rows; // of the schedule
+
+    [[nodiscard]] cl_int first_index() const {
+        return static_cast<cl_int>(rows.first) - piece.first_row;
+    }
+};
+
 // The kernels of opencl/frames.cl for one batch. It lays the batch out for the device, and cuts
 // each stage into short launches. A checkpoint is as in Queue::cover.
 template <class Scalar> class FrameKernels {
-    // Layout and at most 13 other arguments, within what the full profile promises.
-    static_assert(sizeof(realtime::Layout) + 13 * sizeof(cl_ulong) <= 1024);
+    // These two and at most 13 other arguments are within what the full profile promises.
+    static_assert(sizeof(realtime::Layout) + sizeof(realtime::Piece) + 13 * sizeof(cl_ulong) <=
+                  1024);
 
   public:
     FrameKernels(realtime::BatchDef definition, std::shared_ptr<DeviceWater<Scalar>> water)
         : batch(std::move(definition), water->packed,
-                water->launch.lanes * water->launch.interleave),
+                water->launch.lanes * water->launch.interleave, water->launch.lanes),
           queue(water->device), water_(std::move(water)), launch_(water_->launch) {
-        launch_.is_partitioned = suits_partition();
-        source_ = frame_source(launch_, batch.law, batch.layout);
-        advance_ = kernel("advance");
-        place_ = kernel("place");
-        sample_ = kernel("sample");
-        prepare_callback_ = batch.point_law != nullptr ? kernel("prepare_callback") : nullptr;
-        if (launch_.is_partitioned) {
-            batch.partition_body(largest_group());
-            launch_.interleave = batch.width;
+        if (suits_partition()) {
+            partition();
+        } else {
+            compile(batch.layout);
         }
         points_ = queue.upload(batch.points);
         cells_ = queue.upload(batch.cells);
@@ -44,50 +52,62 @@ template <class Scalar> class FrameKernels {
     }
 
     [[nodiscard]] std::vector<Scalar> packed_runs() const {
-        std::vector<Scalar> runs(batch.tile_count * batch.tile_size());
-        for (std::size_t tile = 0; tile < batch.tile_count; ++tile) {
+        std::vector<Scalar> runs(batch.tiles.count() * batch.tile_size());
+        for (std::size_t tile = 0; tile < batch.tiles.count(); ++tile) {
             batch.pack_runs(tile, &runs[tile * batch.tile_size()]);
         }
         return runs;
     }
 
-    [[nodiscard]] std::size_t rows_per_launch() const {
-        return water_->budget.repeats(batch.tile_count, row_work(false));
+    // How many rows a launch may take, from this one on.
+    [[nodiscard]] std::size_t rows_per_launch(std::size_t row) const {
+        return water_->budget.repeats(batch.tiles.count_at(row), row_work(false));
     }
 
-    void place(const Buffer& runs, const Buffer& step, const Checkpoint& checkpoint) const {
-        queue.cover(tiles(body_work_), checkpoint, place_, batch.layout, points_, runs, step);
+    // This and the next two take one row.
+    void place(const Buffer& runs, const DeviceRows& at, const Checkpoint& checkpoint) const {
+        queue.cover(tiles(at, body_work_), checkpoint, place_, batch.layout, points_, runs,
+                    at.tables, at.piece, at.first_index());
     }
 
     // Where even one row is too long for a launch, this places the points and spreads the water
     // stage over the whole device. Returns whether it did.
-    [[nodiscard]] bool sample_if_long(const Buffer& runs, const Buffer& step,
+    [[nodiscard]] bool sample_if_long(const Buffer& runs, const DeviceRows& at,
                                       const Checkpoint& checkpoint) const {
         if (row_work(false) <= water_->budget.work) {
             return false;
         }
-        place(runs, step, checkpoint);
+        place(runs, at, checkpoint);
         const std::size_t batches = (batch.layout.sample_count - 1) / launch_.groups_at_once + 1;
-        const Launches grid = water_->budget.grid(batch.tile_count * batches, launch_.interleave,
-                                                  launch_.groups_at_once * point_work_);
+        const Launches grid =
+            water_->budget.grid(batch.tiles.count_at(at.rows.first) * batches, launch_.interleave,
+                                launch_.groups_at_once * point_work_);
         queue.cover(grid, checkpoint, sample_, batch.layout, water_->numbers, water_->table,
-                    water_->texels, runs, step);
+                    water_->texels, runs, at.tables, at.piece, at.first_index());
         return true;
     }
 
-    void prepare_callback(const Buffer& runs, const Buffer& step, const Buffer& inputs,
-                          bool heights_given, const Checkpoint& checkpoint) const {
-        queue.cover(tiles(row_work(heights_given)), checkpoint, prepare_callback_, batch.layout,
-                    water_->numbers, water_->table, water_->texels, points_, runs, step, inputs,
-                    static_cast<cl_int>(heights_given));
+    void prepare_callback(const Buffer& runs, const DeviceRows& at, bool heights_given,
+                          const Checkpoint& checkpoint) const {
+        queue.cover(tiles(at, row_work(heights_given)), checkpoint, prepare_callback_, batch.layout,
+                    water_->numbers, water_->table, water_->texels, points_, runs, at.tables,
+                    at.piece, static_cast<cl_int>(heights_given));
     }
 
-    void advance(const Buffer& runs, const Buffer& steps, const Buffer& inputs,
-                 const Buffer& records, std::size_t rows, bool heights_given,
-                 const Checkpoint& checkpoint) const {
-        queue.cover(tiles(rows * row_work(heights_given)), checkpoint, advance_, batch.layout,
-                    water_->numbers, water_->table, water_->texels, points_, cells_, runs, steps,
-                    inputs, records, static_cast<cl_int>(rows), static_cast<cl_int>(heights_given));
+    void advance(const Buffer& runs, const DeviceRows& at, bool heights_given,
+                 const Buffer& records, const Buffer& heaves, const Checkpoint& checkpoint) const {
+        const Launches grid = tiles(at, at.rows.count * row_work(heights_given));
+        if (const auto& skipped = water_->budget.skipped_launches) {
+            for (std::size_t first = 0; first < grid.groups; first += grid.groups_per_launch) {
+                skipped->push_back(std::min(grid.groups_per_launch, grid.groups - first) *
+                                   grid.group_size);
+            }
+            return;
+        }
+        queue.cover(grid, checkpoint, advance_, batch.layout, water_->numbers, water_->table,
+                    water_->texels, points_, cells_, runs, at.tables, at.piece, at.first_index(),
+                    static_cast<cl_int>(at.rows.count), static_cast<cl_int>(heights_given), records,
+                    heaves);
     }
 
     realtime::PackedBatch<Scalar> batch;
@@ -101,6 +121,31 @@ template <class Scalar> class FrameKernels {
         return launch_.min_partition_slices > 0 &&
                slice_count(batch.layout) >= launch_.min_partition_slices &&
                room + 1024 <= water_->device.info().local_memory;
+    }
+
+    void compile(const realtime::Layout& layout) {
+        source_ = frame_source(launch_, batch.law, layout);
+        advance_ = kernel("advance");
+        place_ = kernel("place");
+        sample_ = kernel("sample");
+        prepare_callback_ = batch.point_law != nullptr ? kernel("prepare_callback") : nullptr;
+    }
+
+    // The work-group's size is compiled in, and only then is it known whether the device allows it.
+    void partition() {
+        launch_.is_partitioned = true;
+        std::size_t most =
+            std::min<std::size_t>(realtime::MAX_SLICES, water_->device.info().largest_group);
+        while (true) {
+            realtime::WorkGroupPartition parts = batch.partition_among(std::bit_floor(most));
+            launch_.interleave = parts.size;
+            compile(parts.layout);
+            most = largest_group();
+            if (parts.size <= most) {
+                batch.partition_body(std::move(parts));
+                return;
+            }
+        }
     }
 
     // A partition has one size in all its kernels.
@@ -117,8 +162,9 @@ template <class Scalar> class FrameKernels {
         return body_work_ + (heights_given ? 0 : samples * point_work_);
     }
 
-    [[nodiscard]] Launches tiles(std::size_t item_work) const {
-        return water_->budget.grid(batch.tile_count, launch_.interleave, item_work);
+    [[nodiscard]] Launches tiles(const DeviceRows& at, std::size_t item_work) const {
+        return water_->budget.grid(batch.tiles.count_at(at.rows.first), launch_.interleave,
+                                   item_work);
     }
 
     std::shared_ptr<DeviceWater<Scalar>> water_;

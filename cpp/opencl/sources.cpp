@@ -1,8 +1,10 @@
 #include "opencl/sources.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <sstream>
+#include <tuple>
 
 namespace buoylab::opencl {
 namespace {
@@ -35,8 +37,8 @@ std::string shader_part(const LaunchLayout& launch) {
 }
 
 std::string common_source(const LaunchLayout& launch) {
-    const std::string tiles =
-        launch.is_partitioned ? "PARTITIONED" : "INTERLEAVE " + std::to_string(launch.interleave);
+    const std::string tiles = "INTERLEAVE " + std::to_string(launch.interleave) +
+                              (launch.is_partitioned ? "\n#define PARTITIONED" : "");
     return "#define FLOAT64 " + std::to_string(static_cast<int>(launch.float64)) +
            "\n#define LANES " + std::to_string(launch.lanes) + "\n#define " + tiles +
            "\n#define GROUPS_AT_ONCE " + std::to_string(launch.groups_at_once) +
@@ -52,11 +54,13 @@ std::string common_source(const LaunchLayout& launch) {
 
 std::string frame_source(const LaunchLayout& launch, realtime::ForceLaw law,
                          const realtime::Layout& layout) {
-    return "#define GENERAL_STEP " + std::to_string(layout.is_general_step) + "\n" +
+    return "#define GENERAL_STEP " + std::to_string(layout.is_general_step) +
+           "\n#define SUMMARIZES " + (layout.task == realtime::TASK_SUMMARY ? "1\n" : "0\n") +
            common_source(launch) + physics(realtime::step_headers) +
            (launch.is_partitioned ? joined({"opencl/partition.cl"}) : "") +
            physics(realtime::force_laws[law].headers) +
-           joined({"physics/step/frame.h", "opencl/frames.cl"}) +
+           joined({layout.is_one_pass != 0 ? "physics/step/one_pass.h" : "physics/step/frame.h",
+                   "opencl/frames.cl"}) +
            (law == realtime::LAW_CUSTOM ? joined({"opencl/callback.cl"}) : "");
 }
 
@@ -73,6 +77,37 @@ std::string ocean_source(const LaunchLayout& launch) {
 
 std::string query_source(const LaunchLayout& launch) {
     return common_source(launch) + joined({"opencl/query.cl"});
+}
+
+std::vector<std::pair<std::string, std::string>> gpu_programs(bool float64) {
+    const LaunchLayout alone{float64, 1, gpu_interleave};
+    LaunchLayout shared{float64, 1, realtime::MAX_SLICES};
+    shared.is_partitioned = true;
+    std::vector<std::pair<std::string, std::string>> programs{{"query", query_source(alone)},
+                                                              {"ocean", ocean_source(alone)}};
+    const std::array<std::tuple<const char*, int, realtime::FrameTask>, 3> kinds{
+        {{", plain sweep", 0, realtime::TASK_SUMMARY},
+         {", general sweep", 1, realtime::TASK_SUMMARY},
+         {", general trajectory", 1, realtime::TASK_TRAJECTORY}}};
+    for (int law = 0; law < realtime::LAW_COUNT; ++law) {
+        const auto add = [&](const char* variant, const LaunchLayout& launch, int is_one_pass) {
+            for (const auto& [kind, is_general, task] : kinds) {
+                realtime::Layout layout{};
+                layout.task = task;
+                layout.is_general_step = is_general;
+                layout.is_one_pass = is_one_pass;
+                programs.emplace_back(
+                    realtime::force_laws[law].name + std::string(variant) + kind,
+                    frame_source(launch, static_cast<realtime::ForceLaw>(law), layout));
+            }
+        };
+        if (realtime::force_laws[law].has_one_pass) {
+            add(" in one pass", alone, 1);
+        }
+        add("", alone, 0);
+        add(" in a work-group", shared, 0);
+    }
+    return programs;
 }
 
 } // namespace buoylab::opencl

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
+#include <vector>
 
 #include "realtime/layout.h"
 
@@ -26,6 +28,7 @@ struct Launches {
 struct Budget {
     std::size_t work; // of one compute unit in one launch
     std::size_t compute_units;
+    std::shared_ptr<std::vector<std::size_t>> skipped_launches; // as in Tuning
 
     [[nodiscard]] Launches grid(std::size_t groups, std::size_t group_size,
                                 std::size_t item_work) const {

@@ -4,12 +4,14 @@
 //
 //   Backend::load(water)  ->  LoadedWater::start(BatchDef)  ->  Batch::advance(rows)
 //
-// A run is one body under one loop. A batch is a set of runs that share a water, a schedule and a
-// buoyancy model, so that they can be stepped side by side, one in each vector lane.
+// A run is one body under one loop. A batch is a set of runs that share a water, a kind of loop and
+// a buoyancy model, so that they can be stepped side by side, one in each vector lane.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,6 +24,7 @@
 #include "model/water.h"
 #include "realtime/layout.h"
 #include "realtime/schedule.h"
+#include "realtime/summary.h"
 
 namespace buoylab::realtime {
 
@@ -41,16 +44,43 @@ struct Run {
     Perturbation perturbation;
 };
 
+// A schedule, with the inputs of the runs that follow it.
+struct Clock {
+    std::shared_ptr<const Schedule> schedule;
+    std::shared_ptr<const RunInputs> inputs;
+    std::vector<Index> pose_rows; // for each physics step, its row in the references' poses
+};
+
+// Heights that lie d apart near (x, y) differ by at most slope d + noise + noise_per_meter (|x| +
+// |y|), in m.
+struct Variation {
+    double slope = std::numeric_limits<double>::infinity();
+    double noise = 0;
+    double noise_per_meter = 0;
+};
+
 // All that is needed to start a batch.
 struct BatchDef {
     std::shared_ptr<const Buoyancy> buoyancy;
-    std::vector<Run> runs;
-    std::shared_ptr<const Schedule> schedule;
-    std::shared_ptr<const RunInputs> inputs;
+    std::vector<Run> runs; // those of the first clock, then those of the second, and so on
+    // Only TASK_SUMMARY may have several. Their loops must be equal but for `lead`.
+    std::vector<Clock> clocks;
     int slot_count = 1; // of the delay line; at least RunInputs::slot_count
     FrameTask task = TASK_TRAJECTORY;
     std::size_t threads = 1;
-    bool needs_ledger = true; // Without it, the energy may leave out a custom law's potential.
+    bool needs_ledger = true; // as in Layout
+    Variation variation;      // of the water, as the loop samples it
+    SummaryDef summary;
+
+    [[nodiscard]] const Schedule& schedule() const { return *clocks.front().schedule; }
+    // Those of the longest schedule.
+    [[nodiscard]] std::size_t row_count() const {
+        std::size_t count = 0;
+        for (const Clock& clock : clocks) {
+            count = std::max(count, clock.schedule->times.size());
+        }
+        return count;
+    }
 };
 
 // A batch that has started. It keeps its runs' states between calls.
@@ -58,12 +88,16 @@ class Batch {
   public:
     virtual ~Batch() = default;
 
-    // Takes every run through these rows of the schedule, which must follow those of the last call.
+    // Takes every run through these rows of its schedule, which must follow those of the last call.
     // Fills `records` as [RecordField][run][row], with the works summed up to each row's start.
+    // TASK_SUMMARY has no records.
     virtual void advance(Range rows, std::span<double> records, const Checkpoint& checkpoint) = 0;
 
-    // These copy some consecutive fields of every run's buffer, as [run][field]. Only AsyncReadback
-    // needs them, so only a batch on the host has them.
+    // One for each run, once TASK_SUMMARY has taken all the rows.
+    [[nodiscard]] virtual std::vector<Summary> summaries() = 0;
+
+    // These copy some consecutive fields of every run's buffer, as [run][field]. Only a batch on
+    // the host has them.
     virtual void read(int /*first*/, std::span<double> /*fields*/) { throw on_a_device(); }
     virtual void write(int /*first*/, std::span<const double> /*fields*/) { throw on_a_device(); }
 

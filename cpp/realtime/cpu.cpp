@@ -13,7 +13,7 @@
 namespace buoylab::realtime {
 namespace {
 
-constexpr std::size_t rows_per_table = 4096;       // bounds the memory of the wave phases
+constexpr std::size_t numbers_per_table = 1 << 17; // which then stay in the level 2 cache
 constexpr std::size_t max_rows_per_piece = 128;    // their records stay in the level 2 cache
 constexpr std::size_t cost_per_piece = 10'000'000; // a few milliseconds between checkpoints
 constexpr std::size_t cost_of_a_thread = 500'000;
@@ -24,9 +24,11 @@ template <class Scalar> class CpuBatch final : public Batch {
     CpuBatch(BatchDef definition, std::shared_ptr<CpuWater<Scalar>> water,
              const Stages<Scalar>& body_stages)
         : water_(std::move(water)),
-          batch_(std::move(definition), water_->packed, body_stages.lanes),
-          body_stages_(body_stages), runs_(batch_.tile_count * batch_.tile_size()) {
-        for (std::size_t tile = 0; tile < batch_.tile_count; ++tile) {
+          batch_(std::move(definition), water_->packed, body_stages.lanes, body_stages.lanes),
+          body_stages_(body_stages), runs_(batch_.tiles.count() * batch_.tile_size()),
+          results_(summarizes() ? lane_count() * SUMMARY_RESULT_SIZE : 0),
+          heaves_(lane_count() * batch_.layout.heave_count) {
+        for (std::size_t tile = 0; tile < batch_.tiles.count(); ++tile) {
             batch_.pack_runs(tile, runs_.data() + tile * batch_.tile_size());
         }
     }
@@ -38,19 +40,27 @@ template <class Scalar> class CpuBatch final : public Batch {
             return;
         }
         // All tiles finish with one frame of an ocean before the next is made.
-        const std::size_t longest = water_->packed.oceans.empty() ? rows_per_table : 1;
+        const std::size_t longest =
+            water_->packed.oceans.empty() ? batch_.rows_in(numbers_per_table) : 1;
         const bool is_worth_threads =
-            std::min(longest, all_rows.count) * batch_.tile_count * batch_.frame_cost() >
+            std::min(longest, all_rows.count) * batch_.tiles.count() * batch_.frame_cost() >
             cost_of_a_thread;
         for (std::size_t first = all_rows.first; first < all_rows.end(); first += longest) {
             const Range rows{first, std::min(longest, all_rows.end() - first)};
-            water_->show(batch_.time_of(first), batch_.needs_rates());
-            const std::vector<Scalar> steps = batch_.pack_steps(rows);
-            parallel_for(batch_.tile_count, is_worth_threads ? batch_.definition.threads : 1,
-                         checkpoint, [&](std::size_t tile, const Checkpoint& own_checkpoint) {
-                             advance_tile(tile, rows, steps.data(), records, own_checkpoint);
+            if (!water_->packed.oceans.empty()) {
+                water_->show(batch_.time_of(first), batch_.needs_rates());
+            }
+            const Tables<Scalar> tables = batch_.pack_tables(rows);
+            parallel_for(batch_.tiles.count_at(first),
+                         is_worth_threads ? batch_.definition.threads : 1, checkpoint,
+                         [&](std::size_t tile, const Checkpoint& own_checkpoint) {
+                             advance_tile(tile, tables, records, own_checkpoint);
                          });
         }
+    }
+
+    [[nodiscard]] std::vector<Summary> summaries() override {
+        return batch_.summaries(results_.data());
     }
 
     void read(int first, std::span<double> fields) override {
@@ -64,18 +74,43 @@ template <class Scalar> class CpuBatch final : public Batch {
     [[nodiscard]] const Layout& layout() const override { return batch_.layout; }
 
   private:
+    [[nodiscard]] bool summarizes() const { return batch_.layout.task == TASK_SUMMARY; }
+    [[nodiscard]] bool samples_on_host() const { return water_->packed.model->sampler != nullptr; }
+    [[nodiscard]] std::size_t lane_count() const { return batch_.tiles.count() * batch_.width; }
+
     [[nodiscard]] ModelView<Scalar> view(AlignedBuffer<Scalar>& scratch) const {
-        return {&batch_.layout, water_->view(scratch), batch_.points.data(), batch_.cells.data()};
+        const Variation& variation = batch_.definition.variation;
+        return {&batch_.layout,
+                batch_.law,
+                water_->view(scratch),
+                batch_.points.data(),
+                batch_.cells.data(),
+                samples_on_host() ? nullptr : water_->stages.sample,
+                batch_.blocks.data(),
+                static_cast<Scalar>(variation.slope),
+                static_cast<Scalar>(variation.noise),
+                static_cast<Scalar>(variation.noise_per_meter)};
     }
 
-    void place_and_sample(const ModelView<Scalar>& model, Scalar* run, const Scalar* step,
-                          double time) const {
-        body_stages_.place(model, run, step);
-        if (water_->packed.model->sampler) {
-            batch_.sample_on_host(time, 1, run);
-        } else {
-            water_->stages.sample(model, step + STEP_PHASES, body_stages_.lanes, run);
-            water_->packed.throw_if_reported(model.water.scratch);
+    // `rows` are rows of the schedule, and `records` has room for theirs.
+    [[nodiscard]] TileView<Scalar> view(std::size_t tile, const Tables<Scalar>& tables, Range rows,
+                                        AlignedBuffer<Scalar>& records) {
+        const std::size_t first_lane = tile * batch_.width;
+        return {runs_.data() + tile * batch_.tile_size(),
+                tables.numbers.data(),
+                tables.piece,
+                static_cast<int>(rows.first) - tables.piece.first_row,
+                static_cast<int>(rows.count),
+                summarizes() ? results_.data() + first_lane * SUMMARY_RESULT_SIZE : records.data(),
+                heaves_.data() + first_lane * batch_.layout.heave_count};
+    }
+
+    void place_and_sample(const ModelView<Scalar>& model, const TileView<Scalar>& tile,
+                          std::size_t row) const {
+        body_stages_.place_and_sample(model, tile);
+        water_->packed.throw_if_reported(model.water.scratch);
+        if (samples_on_host()) {
+            batch_.sample_on_host(batch_.time_of(row), 1, tile.run);
         }
     }
 
@@ -83,55 +118,49 @@ template <class Scalar> class CpuBatch final : public Batch {
     void advance_together(const Records& records, const Checkpoint& checkpoint) {
         AlignedBuffer<Scalar> scratch(water_->scratch_size());
         const ModelView<Scalar> model = view(scratch);
-        const std::size_t input_size = batch_.width * batch_.layout.input_size;
-        AlignedBuffer<Scalar> inputs(batch_.tile_count * input_size);
         AlignedBuffer<Scalar> record(batch_.width * batch_.layout.record_size);
         for (Range row{records.rows.first, 1}; row.first < records.rows.end(); ++row.first) {
             water_->show(batch_.time_of(row.first), batch_.needs_rates());
-            const std::vector<Scalar> step = batch_.pack_steps(row);
-            for (std::size_t tile = 0; tile < batch_.tile_count; ++tile) {
-                Scalar* run = runs_.data() + tile * batch_.tile_size();
-                batch_.pack_inputs(row, tile, inputs.data() + tile * input_size);
-                place_and_sample(model, run, step.data(), batch_.time_of(row.first));
-                body_stages_.prepare_callback(model, run, step.data(),
-                                              inputs.data() + tile * input_size);
+            const Tables<Scalar> tables = batch_.pack_tables(row);
+            for (std::size_t tile = 0; tile < batch_.tiles.count(); ++tile) {
+                place_and_sample(model, view(tile, tables, row, record), row.first);
+                body_stages_.prepare_callback(model, view(tile, tables, row, record));
             }
             batch_.call_back_on_host(row.first, runs_.data());
-            for (std::size_t tile = 0; tile < batch_.tile_count; ++tile) {
-                body_stages_.finish[batch_.law](model, runs_.data() + tile * batch_.tile_size(),
-                                                step.data(), inputs.data() + tile * input_size,
-                                                record.data());
-                batch_.unpack_records(record.data(), row, tile, records);
+            for (std::size_t tile = 0; tile < batch_.tiles.count(); ++tile) {
+                body_stages_.advance(model, view(tile, tables, row, record), true);
+                if (!summarizes()) {
+                    batch_.unpack_records(record.data(), row, tile, records);
+                }
             }
             checkpoint();
         }
     }
 
-    void advance_tile(std::size_t tile, Range rows, const Scalar* step, const Records& records,
+    void advance_tile(std::size_t tile, const Tables<Scalar>& tables, const Records& records,
                       const Checkpoint& checkpoint) {
-        const Layout& layout = batch_.layout;
         AlignedBuffer<Scalar> scratch(water_->scratch_size());
         const ModelView<Scalar> model = view(scratch);
-        const auto finish = body_stages_.finish[batch_.law];
-        const std::size_t width = batch_.width;
-        const std::size_t record_size = width * layout.record_size;
-        const std::size_t piece_size = std::clamp<std::size_t>(
-            cost_per_piece / batch_.frame_cost(), 1, std::min(rows.count, max_rows_per_piece));
-        const std::size_t input_size = width * layout.input_size;
-        AlignedBuffer<Scalar> inputs(piece_size * input_size);
-        AlignedBuffer<Scalar> packed_records(piece_size * record_size);
-        Scalar* run = runs_.data() + tile * batch_.tile_size();
-
-        for (std::size_t done = 0; done < rows.count; done += piece_size) {
-            const Range piece{rows.first + done, std::min(piece_size, rows.count - done)};
-            batch_.pack_inputs(piece, tile, inputs.data());
-            for (std::size_t index = 0; index < piece.count; ++index) {
-                place_and_sample(model, run, step, batch_.time_of(piece.first + index));
-                finish(model, run, step, inputs.data() + index * input_size,
-                       packed_records.data() + index * record_size);
-                step += STEP_PHASES + layout.timing_size;
+        const auto first = static_cast<std::size_t>(tables.piece.first_row);
+        const std::size_t end = std::min(first + tables.piece.row_count,
+                                         batch_.tiles.rows_of(batch_.tiles.run_at(tile, 0)));
+        const std::size_t longest =
+            samples_on_host() ? 1
+                              : std::clamp<std::size_t>(cost_per_piece / batch_.frame_cost(), 1,
+                                                        std::min(end - first, max_rows_per_piece));
+        AlignedBuffer<Scalar> packed_records(
+            summarizes() ? 0 : longest * batch_.width * batch_.layout.record_size);
+        for (std::size_t row = first; row < end; row += longest) {
+            const Range rows{row, std::min(longest, end - row)};
+            const TileView<Scalar> own = view(tile, tables, rows, packed_records);
+            if (samples_on_host()) {
+                place_and_sample(model, own, row);
             }
-            batch_.unpack_records(packed_records.data(), piece, tile, records);
+            body_stages_.advance(model, own, samples_on_host());
+            water_->packed.throw_if_reported(scratch.data());
+            if (!summarizes()) {
+                batch_.unpack_records(packed_records.data(), rows, tile, records);
+            }
             checkpoint();
         }
     }
@@ -139,10 +168,10 @@ template <class Scalar> class CpuBatch final : public Batch {
     std::shared_ptr<CpuWater<Scalar>> water_;
     PackedBatch<Scalar> batch_;
     const Stages<Scalar>& body_stages_;
-    AlignedBuffer<Scalar> runs_;
+    AlignedBuffer<Scalar> runs_, results_, heaves_;
 };
 
-// Bodies take the narrowest lanes that hold the runs; the water always takes the widest.
+// The water always takes the widest lanes. Bodies on one clock take the narrowest that hold them.
 template <class Scalar> class LoadedOnCpu final : public LoadedWater {
   public:
     LoadedOnCpu(std::shared_ptr<const Water> water, std::vector<InstructionSet> sets)
@@ -152,8 +181,9 @@ template <class Scalar> class LoadedOnCpu final : public LoadedWater {
     [[nodiscard]] std::unique_ptr<Batch> start(BatchDef definition) override {
         const auto fitting =
             std::find_if(sets_.begin(), sets_.end() - 1, [&definition](const auto& set) {
-                return static_cast<std::size_t>(set.template stages<Scalar>().lanes) >=
-                       definition.runs.size();
+                return definition.clocks.size() == 1 &&
+                       static_cast<std::size_t>(set.template stages<Scalar>().lanes) >=
+                           definition.runs.size();
             });
         return std::make_unique<CpuBatch<Scalar>>(std::move(definition), water_,
                                                   fitting->template stages<Scalar>());

@@ -18,6 +18,11 @@ constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {
     return (count + multiple - 1) / multiple * multiple;
 }
 
+// Whether it is a plain sum of waves, whose timing is their phases.
+inline bool has_only_phases(const Water& water) {
+    return water.layers.empty() && water.flows.empty() && !water.shader && !water.sampler;
+}
+
 // A number as its leading 12 bits, and the rest.
 std::pair<double, double> split_coarse(double value);
 

@@ -27,26 +27,44 @@ template <class Scalar> bool are_within(const std::vector<Scalar>& numbers, Scal
 
 template <class Scalar>
 PackedBatch<Scalar>::PackedBatch(BatchDef batch_definition, const PackedWater<Scalar>& packed_water,
-                                 std::size_t tile_width)
-    : definition(std::move(batch_definition)), water(packed_water), width(tile_width),
-      tile_count(round_up(definition.runs.size(), width) / width),
-      work_so_far_((RECORD_SIZE - RECORD_WAVE_WORK) * definition.runs.size()) {
-    Samples samples = samples_of(*definition.buoyancy, *water.model);
-    law = samples.law;
-    point_law = samples.point_law;
-    cells = std::move(samples.cells);
-    layout = make_layout(definition, samples);
-    layout.wave_count = static_cast<int>(water.model->waves.size());
-    layout.timing_size = static_cast<int>(water.timing_size);
+                                 std::size_t tile_width, std::size_t lanes)
+    : PackedBatch(std::move(batch_definition), packed_water, tile_width, lanes,
+                  samples_of(batch_definition.buoyancy, *packed_water.model)) {}
 
+template <class Scalar>
+PackedBatch<Scalar>::PackedBatch(BatchDef&& batch_definition,
+                                 const PackedWater<Scalar>& packed_water, std::size_t tile_width,
+                                 std::size_t lanes, Samples samples)
+    : definition(std::move(batch_definition)), water(packed_water), width(tile_width),
+      law(samples.law), point_law(samples.point_law),
+      layout(make_layout(definition, samples, *water.model)),
+      tiles(definition, width, lanes, has_only_phases(*water.model) && layout.velocity_count == 0),
+      cells(std::move(samples.cells)),
+      work_so_far_((RECORD_SIZE - RECORD_WAVE_WORK) * definition.runs.size()) {
+    if (definition.clocks.size() > 1 &&
+        (point_law != nullptr || water.model->sampler || !water.oceans.empty())) {
+        throw std::invalid_argument("what the host evaluates in each row needs one clock");
+    }
+    layout.timing_size = static_cast<int>(water.timing_size);
+    for (const Clock& clock : definition.clocks) {
+        if (definition.task == TASK_SUMMARY) {
+            timelines_.emplace_back(clock.schedule->step_times());
+        }
+    }
+    for (const Box& box : std::span(samples.blocks).first(layout.block_count)) {
+        blocks.insert(blocks.end(), box.middle.begin(), box.middle.end());
+        blocks.insert(blocks.end(), box.half_sides.begin(), box.half_sides.end());
+    }
+
+    const Box box = box_around(samples.points);
+    middle_ = box.middle;
+    for (const double half_side : box.half_sides) {
+        extent_ = std::hypot(extent_, 2 * half_side);
+    }
+    points.reserve(POINT_SIZE * samples.points.size() + samples.settings.size());
     points.resize(POINT_SIZE * samples.points.size());
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const auto [low, high] = std::minmax_element(
-            samples.points.begin(), samples.points.end(),
-            [axis](const Triple& a, const Triple& b) { return a[axis] < b[axis]; });
-        middle_[axis] = ((*low)[axis] + (*high)[axis]) / 2;
-        extent_ = std::hypot(extent_, (*high)[axis] - (*low)[axis]);
-        for (std::size_t index = 0; index < samples.points.size(); ++index) {
+    for (std::size_t index = 0; index < samples.points.size(); ++index) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
             points[index * POINT_SIZE + axis] =
                 static_cast<Scalar>(samples.points[index][axis] - middle_[axis]);
         }
@@ -55,14 +73,16 @@ PackedBatch<Scalar>::PackedBatch(BatchDef batch_definition, const PackedWater<Sc
         points[index * POINT_SIZE + POINT_RADIUS] = static_cast<Scalar>(samples.radii[index]);
         points[index * POINT_SIZE + POINT_VOLUME] = static_cast<Scalar>(samples.volumes[index]);
     }
-    for (const double setting : samples.settings) {
-        points.push_back(static_cast<Scalar>(setting));
-    }
+    points.insert(points.end(), samples.settings.begin(), samples.settings.end());
 }
 
-template <class Scalar> void PackedBatch<Scalar>::partition_body(std::size_t max_work_items) {
-    partition = partition_of(definition, samples_of(*definition.buoyancy, *water.model), layout,
-                             max_work_items);
+template <class Scalar>
+WorkGroupPartition PackedBatch<Scalar>::partition_among(std::size_t max_work_items) const {
+    return partition_of(definition, *water.model, layout, max_work_items);
+}
+
+template <class Scalar> void PackedBatch<Scalar>::partition_body(WorkGroupPartition given) {
+    partition = std::move(given);
     std::vector<Scalar> parts;
     for (const int point : partition->points) {
         const auto from = points.begin() + std::max(point, 0) * POINT_SIZE;
@@ -73,17 +93,13 @@ template <class Scalar> void PackedBatch<Scalar>::partition_body(std::size_t max
     cells = partition->cells;
     layout = partition->layout;
     width = partition->size;
-    tile_count = definition.runs.size();
-}
-
-template <class Scalar>
-std::size_t PackedBatch<Scalar>::run_at(std::size_t tile, std::size_t lane) const {
-    return partition ? tile : std::min(tile * width + lane, definition.runs.size() - 1);
+    tiles = Tiles(definition, 1, 1, false);
 }
 
 template <class Scalar> void PackedBatch<Scalar>::pack_runs(std::size_t tile, Scalar* runs) const {
     for (std::size_t lane = 0; lane < width; ++lane) {
-        const Run& run = definition.runs[run_at(tile, lane)];
+        const std::size_t number = run_at(tile, lane);
+        const Run& run = definition.runs[number];
         const auto put = [&](std::size_t first, const auto& fields) {
             for (std::size_t field = 0; field < fields.size(); ++field) {
                 runs[(first + field) * width + lane] = static_cast<Scalar>(fields[field]);
@@ -91,13 +107,19 @@ template <class Scalar> void PackedBatch<Scalar>::pack_runs(std::size_t tile, Sc
         };
         const auto fields = fixed_fields(run, middle_, extent_);
         put(0, fields);
+        const Tiles::Columns& columns = tiles.columns_of(number);
+        put(RUN_ROW_COUNT,
+            std::array{tiles.rows_of(number), columns.steps, columns.inputs, columns.poses});
+        if (layout.task == TASK_SUMMARY) {
+            put(layout.summary, timelines_[columns.clock].start(criteria_of(number)));
+        }
         // Until the body has taken enough steps, the script sees its start.
         for (int step = 0; step < layout.state_delay; ++step) {
             put(layout.old_states + step * STATE_SIZE, std::span(&fields[RUN_STATE], STATE_SIZE));
         }
         if (layout.added_mass != 0) {
             put(layout.added_mass,
-                mass_matrices(run.body, definition.schedule->loop.lags_added_mass));
+                mass_matrices(run.body, definition.schedule().loop.lags_added_mass));
         }
     }
 }
@@ -115,7 +137,7 @@ void PackedBatch<Scalar>::read(const Scalar* runs, int first, std::span<double> 
 template <class Scalar>
 void PackedBatch<Scalar>::write(Scalar* runs, int first, std::span<const double> fields) const {
     const std::size_t count = fields.size() / definition.runs.size();
-    for (std::size_t tile = 0; tile < tile_count; ++tile) {
+    for (std::size_t tile = 0; tile < tiles.count(); ++tile) {
         for (std::size_t place = 0; place < count * width; ++place) {
             runs[tile * tile_size() + first * width + place] =
                 static_cast<Scalar>(fields[run_at(tile, place % width) * count + place / width]);
@@ -123,38 +145,35 @@ void PackedBatch<Scalar>::write(Scalar* runs, int first, std::span<const double>
     }
 }
 
-template <class Scalar> std::vector<Scalar> PackedBatch<Scalar>::pack_steps(Range rows) const {
-    const Schedule& schedule = *definition.schedule;
-    const std::size_t row_size = STEP_PHASES + water.timing_size;
-    std::vector<Scalar> steps(rows.count * row_size);
-    for (std::size_t row = rows.first; row < rows.end(); ++row) {
-        Scalar* step = steps.data() + (row - rows.first) * row_size;
-        std::ranges::copy(schedule.steps[row], step);
-        if (schedule.loop.readback != READBACK_TEXTURE) {
-            step[STEP_SLOT] = static_cast<Scalar>(schedule.ticks[row] % layout.slot_count);
-        }
-        water.pack_timing(schedule.times[row], step + STEP_PHASES, 1, needs_rates());
-    }
-    return steps;
+template <class Scalar> Tables<Scalar> PackedBatch<Scalar>::pack_request(std::size_t row) const {
+    const double lead = definition.schedule().steps.at(row)[STEP_LEAD];
+    Tables<Scalar> tables = pack_tables({row, 1});
+    std::ranges::copy(request_step(lead), tables.numbers.begin());
+    return tables;
+}
+
+template <class Scalar> std::size_t PackedBatch<Scalar>::rows_in(std::size_t numbers) const {
+    constexpr std::size_t most = 1 << 24; // A float holds the place of a clock's rows.
+    return std::max<std::size_t>(std::min(numbers, most) / tiles.row_size(layout), 1);
 }
 
 template <class Scalar>
-std::vector<Scalar> PackedBatch<Scalar>::pack_request(std::size_t row) const {
-    const double lead = definition.schedule->steps.at(row)[STEP_LEAD];
-    std::vector<Scalar> step = pack_steps({row, 1});
-    std::ranges::copy(request_step(lead), step.begin());
-    return step;
-}
-
-template <class Scalar>
-void PackedBatch<Scalar>::pack_inputs(Range rows, std::size_t tile, Scalar* inputs) const {
-    const auto size = static_cast<std::size_t>(layout.input_size);
-    for (std::size_t lane = 0; lane < width; ++lane) {
-        const double* from = definition.inputs->of_run(run_at(tile, lane), rows.first);
-        for (std::size_t index = 0; index < rows.count * size; ++index) {
-            inputs[index * width + lane] = static_cast<Scalar>(from[index]);
+std::vector<Summary> PackedBatch<Scalar>::summaries(const Scalar* results) const {
+    if (layout.task != TASK_SUMMARY) {
+        throw std::invalid_argument("the batch has made no summaries");
+    }
+    std::vector<Summary> found(definition.runs.size());
+    for (std::size_t tile = 0; tile < tiles.count(); ++tile) {
+        for (std::size_t lane = 0; lane < runs_per_tile(); ++lane) {
+            std::array<double, SUMMARY_RESULT_SIZE> own{};
+            for (std::size_t field = 0; field < own.size(); ++field) {
+                own[field] = results[(tile * own.size() + field) * width + lane];
+            }
+            const std::size_t run = run_at(tile, lane);
+            found[run] = timelines_[tiles.columns_of(run).clock].summary(own, criteria_of(run));
         }
     }
+    return found;
 }
 
 template <class Scalar>
@@ -189,11 +208,11 @@ void PackedBatch<Scalar>::unpack_records(const Scalar* packed, Range rows, std::
 
 template <class Scalar>
 std::array<std::vector<double>, 2>
-PackedBatch<Scalar>::sample_places(const Scalar* runs, std::size_t tiles, int count) const {
+PackedBatch<Scalar>::sample_places(const Scalar* runs, std::size_t tile_count, int count) const {
     const std::size_t per_tile = width * count;
     std::vector<double> x;
     std::vector<double> y;
-    for (std::size_t tile = 0; tile < tiles; ++tile) {
+    for (std::size_t tile = 0; tile < tile_count; ++tile) {
         const Scalar* from = runs + tile * tile_size();
         std::copy_n(from + layout.world_x * width, per_tile, std::back_inserter(x));
         std::copy_n(from + layout.world_y * width, per_tile, std::back_inserter(y));
@@ -202,23 +221,23 @@ PackedBatch<Scalar>::sample_places(const Scalar* runs, std::size_t tiles, int co
 }
 
 template <class Scalar>
-void PackedBatch<Scalar>::sample_on_host(double time, std::size_t tiles, Scalar* runs) const {
+void PackedBatch<Scalar>::sample_on_host(double time, std::size_t tile_count, Scalar* runs) const {
     const auto put = [&](const double* values, int first, int count) {
         const std::size_t per_tile = width * count;
-        for (std::size_t tile = 0; tile < tiles; ++tile) {
+        for (std::size_t tile = 0; tile < tile_count; ++tile) {
             std::copy_n(values + tile * per_tile, per_tile,
                         runs + tile * tile_size() + first * width);
         }
     };
     const Sampler& sampler = *water.model->sampler;
-    const std::optional<int> iterations = definition.schedule->loop.iterations;
-    const auto [x, y] = sample_places(runs, tiles, layout.sample_count);
+    const std::optional<int> iterations = definition.schedule().loop.iterations;
+    const auto [x, y] = sample_places(runs, tile_count, layout.sample_count);
     std::vector<double> found(x.size());
     sampler.heights(x, y, time, iterations, found);
     put(found.data(), layout.heights, layout.sample_count);
 
     if (const int count = layout.velocity_count; count > 0) {
-        const auto [first_x, first_y] = sample_places(runs, tiles, count);
+        const auto [first_x, first_y] = sample_places(runs, tile_count, count);
         found.resize(3 * first_x.size());
         sampler.velocities(first_x, first_y, time, iterations, found);
         for (int axis = 0; axis < 3; ++axis) {
@@ -265,14 +284,14 @@ void PackedBatch<Scalar>::call_back_on_host(std::size_t row, Scalar* runs) const
         // A growth run needs a law that is the same in every row.
         if (definition.task != TASK_GROWTH) {
             input.time = time_of(row);
-            input.dt = definition.schedule->steps[row][STEP_SCRIPT_DT];
+            input.dt = definition.schedule().steps[row][STEP_SCRIPT_DT];
         }
     }
     std::vector<CallbackOutputs> outputs(inputs.size());
     point_law->evaluate(inputs, *water.model,
-                        definition.task == TASK_TRAJECTORY && definition.needs_ledger, outputs);
+                        layout.task != TASK_VOLUME && layout.needs_ledger != 0, outputs);
 
-    for (std::size_t index = 0; index < tile_count * runs_per_tile() * count; ++index) {
+    for (std::size_t index = 0; index < tiles.count() * runs_per_tile() * count; ++index) {
         const std::size_t run = std::min(index / count, definition.runs.size() - 1);
         const CallbackOutputs& output = outputs[run * count + index % count];
         Scalar* asked = place_of(index);
@@ -286,8 +305,8 @@ void PackedBatch<Scalar>::call_back_on_host(std::size_t row, Scalar* runs) const
 
 template <class Scalar> std::size_t PackedBatch<Scalar>::frame_cost() const {
     constexpr std::size_t newton_sines = 12;
-    const std::size_t sines = definition.schedule->loop.iterations
-                                  ? *definition.schedule->loop.iterations + 1
+    const std::size_t sines = definition.schedule().loop.iterations
+                                  ? *definition.schedule().loop.iterations + 1
                                   : newton_sines;
     const auto count = [](int value) { return static_cast<std::size_t>(value); };
     return 500 + count(layout.run_size) + 200 * count(layout.cell_count) +

@@ -11,6 +11,7 @@
 #include "realtime/batch.h"
 #include "realtime/packed_water.h"
 #include "realtime/partition.h"
+#include "realtime/tiles.h"
 
 namespace buoylab::realtime {
 
@@ -21,20 +22,26 @@ struct Records {
 };
 
 // Runs lie in tiles of `width`: a tile holds every run's first number, then every run's second,
-// and so on. The last run is repeated to fill the last tile.
+// and so on.
 template <class Scalar> class PackedBatch {
   public:
-    // The water must outlive the batch.
-    PackedBatch(BatchDef definition, const PackedWater<Scalar>& water, std::size_t width);
+    // The water must outlive the batch. Each `lanes` runs of a tile take their rows together.
+    PackedBatch(BatchDef definition, const PackedWater<Scalar>& water, std::size_t width,
+                std::size_t lanes);
+    PackedBatch(const PackedBatch&) = delete;
+    PackedBatch& operator=(const PackedBatch&) = delete;
 
+    [[nodiscard]] WorkGroupPartition partition_among(std::size_t max_work_items) const;
     // Makes each tile one run, whose lanes are the work-items that share its body.
-    void partition_body(std::size_t max_work_items);
+    void partition_body(WorkGroupPartition given);
 
     void pack_runs(std::size_t tile, Scalar* runs) const;
-    // Each row's StepField values, followed by the water's timing.
-    [[nodiscard]] std::vector<Scalar> pack_steps(Range rows) const;
-    [[nodiscard]] std::vector<Scalar> pack_request(std::size_t row) const;
-    void pack_inputs(Range rows, std::size_t tile, Scalar* inputs) const;
+    [[nodiscard]] Tables<Scalar> pack_tables(Range rows) const {
+        return tiles.tables(layout, water, rows);
+    }
+    [[nodiscard]] Tables<Scalar> pack_request(std::size_t row) const;
+    // The most rows that tables of this many numbers can hold; at least one.
+    [[nodiscard]] std::size_t rows_in(std::size_t numbers) const;
 
     // These are Batch::read and Batch::write, on the buffer of all tiles. With a partition they
     // serve only the fields of which every work-item has a copy.
@@ -45,8 +52,11 @@ template <class Scalar> class PackedBatch {
     // order.
     void unpack_records(const Scalar* packed, Range rows, std::size_t tile, const Records& records);
 
+    // `results` holds the SummaryField results of all tiles.
+    [[nodiscard]] std::vector<Summary> summaries(const Scalar* results) const;
+
     // The water stage for a water with a Sampler, over consecutive tiles.
-    void sample_on_host(double time, std::size_t tiles, Scalar* runs) const;
+    void sample_on_host(double time, std::size_t tile_count, Scalar* runs) const;
 
     // Evaluates a custom law on the inputs that its kernel has left in all tiles.
     void call_back_on_host(std::size_t row, Scalar* runs) const;
@@ -54,7 +64,8 @@ template <class Scalar> class PackedBatch {
     // Roughly the arithmetic of one run's row, for cutting work into short pieces.
     [[nodiscard]] std::size_t frame_cost() const;
 
-    [[nodiscard]] double time_of(std::size_t row) const { return definition.schedule->times[row]; }
+    // Only a batch of one clock has a time for each row.
+    [[nodiscard]] double time_of(std::size_t row) const { return definition.schedule().times[row]; }
     // Whether an ocean's frames must hold its velocity too.
     [[nodiscard]] bool needs_rates() const { return layout.velocity_count > 0; }
     [[nodiscard]] std::size_t tile_size() const { return width * layout.run_size; }
@@ -62,23 +73,33 @@ template <class Scalar> class PackedBatch {
     BatchDef definition;
     const PackedWater<Scalar>& water;
     std::size_t width;
-    std::size_t tile_count;
-    ForceLaw law = LAW_HULL;
-    const PointLaw* point_law = nullptr; // of a custom law; the definition holds it
-    Layout layout{};
+    ForceLaw law;
+    const PointLaw* point_law; // of a custom law; the definition holds it
+    Layout layout;
+    Tiles tiles;
     std::vector<Scalar> points;
     std::vector<int> cells;
+    std::vector<Scalar> blocks; // each one's middle and half sides
     std::optional<WorkGroupPartition> partition;
 
   private:
-    [[nodiscard]] std::size_t runs_per_tile() const { return partition ? 1 : width; }
-    [[nodiscard]] std::size_t run_at(std::size_t tile, std::size_t lane) const;
+    PackedBatch(BatchDef&& definition, const PackedWater<Scalar>& water, std::size_t width,
+                std::size_t lanes, Samples samples);
+
+    [[nodiscard]] std::size_t runs_per_tile() const { return tiles.width(); }
+    [[nodiscard]] std::size_t run_at(std::size_t tile, std::size_t lane) const {
+        return tiles.run_at(tile, partition ? 0 : lane);
+    }
+    [[nodiscard]] const Criteria& criteria_of(std::size_t run) const {
+        return definition.summary.scenes[definition.summary.scene_of_run[run]];
+    }
     // The x and the y of each run's first `count` samples.
     [[nodiscard]] std::array<std::vector<double>, 2>
-    sample_places(const Scalar* runs, std::size_t tiles, int count) const;
+    sample_places(const Scalar* runs, std::size_t tile_count, int count) const;
 
     Triple middle_{}; // m: points are stored from here, so float32 suits a mesh far from its origin
     double extent_ = 0;               // m, the diagonal of their bounding box
+    std::vector<Timeline> timelines_; // of each clock, for summaries
     std::vector<double> work_so_far_; // J, [each kind of work][run]
 };
 

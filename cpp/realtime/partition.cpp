@@ -1,6 +1,7 @@
 #include "realtime/partition.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <span>
 #include <stdexcept>
@@ -37,10 +38,10 @@ void split_cells(const Samples& body, WorkGroupPartition& partition) {
             }
             return own_of[point];
         };
-        if (body.law == LAW_PLANE) {
-            take(0); // Every work-item needs the point at which the water is sampled.
+        if (body.height_count == 1) {
+            take(0); // Every work-item needs the one point at which the water is sampled.
         }
-        const std::size_t first = item * partition.share;
+        const std::size_t first = std::min(item * partition.share, body.cell_count);
         for (std::size_t cell = 0; cell < std::min(partition.share, body.cell_count - first);
              ++cell) {
             for (std::size_t corner = 0; corner < corners; ++corner) {
@@ -63,7 +64,9 @@ Samples samples_of_one_item(Samples samples, const WorkGroupPartition& partition
     const std::size_t whole = samples.points.size();
     const std::size_t own = partition.points.size() / partition.size;
     samples.points.resize(own);
-    samples.height_count = samples.law == LAW_PLANE ? 1 : own;
+    samples.placed_count = samples.placed_count == whole ? own : 1;
+    samples.height_count = samples.height_count == whole ? own : 1;
+    samples.blocks.clear();
     if (samples.law == LAW_CUSTOM && samples.velocity_count > 0) {
         samples.velocity_count = own;
     }
@@ -163,24 +166,25 @@ std::size_t slice_count(const Layout& layout) {
     return pieces_in(layout.term_count, layout.slice_size);
 }
 
-WorkGroupPartition partition_of(const BatchDef& definition, const Samples& body,
-                                const Layout& whole, std::size_t max_work_items) {
+WorkGroupPartition partition_of(const BatchDef& definition, const Water& water, const Layout& whole,
+                                std::size_t max_work_items) {
+    const Samples body = samples_of(definition.buoyancy, water);
     WorkGroupPartition partition;
     partition.share = pieces_in(slice_count(whole), max_work_items) * whole.slice_size;
-    partition.size = pieces_in(whole.term_count, partition.share);
+    partition.size = std::bit_ceil(pieces_in(whole.term_count, partition.share));
     if (body.cell_count > 0) {
         split_cells(body, partition);
     } else {
         partition.points = split_terms(partition, body.points.size());
     }
 
-    partition.layout = make_layout(definition, samples_of_one_item(body, partition));
+    partition.layout = make_layout(definition, samples_of_one_item(body, partition), water);
     if (partition.layout.run_size * partition.size > std::numeric_limits<int>::max()) {
         throw std::invalid_argument("the delay is too long for a device to hold for this body");
     }
     partition.layout.term_count = whole.term_count;
     partition.layout.slice_size = whole.slice_size;
-    partition.layout.wave_count = whole.wave_count;
+    partition.layout.is_one_pass = 0;
     partition.layout.timing_size = whole.timing_size;
     partition.readback_fields = readback_fields(body, whole, partition);
     partition.memory_fields = memory_fields(body, whole, partition);

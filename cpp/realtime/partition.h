@@ -17,8 +17,8 @@ namespace buoylab::realtime {
 struct WorkGroupPartition {
     static constexpr int padding = -1; // fills the work-items' parts up to one size
 
-    std::size_t size = 0;
-    std::size_t share = 0; // the terms of each work-item but the last
+    std::size_t size = 0;  // a power of two, so that few programs serve all bodies
+    std::size_t share = 0; // the terms of each work-item; the last ones may have fewer, or none
     // Each work-item has this layout. Its term_count and slice_size are those of the whole body.
     Layout layout{};
     std::vector<int> cells; // [cell][work-item][corner], as indices of its own points
@@ -32,8 +32,8 @@ struct WorkGroupPartition {
 
 std::size_t slice_count(const Layout& layout);
 
-// `whole` is the layout of the body in one piece.
-WorkGroupPartition partition_of(const BatchDef& definition, const Samples& body,
-                                const Layout& whole, std::size_t max_work_items);
+// `whole` is the layout of the body in one piece, and `max_work_items` is a power of two.
+WorkGroupPartition partition_of(const BatchDef& definition, const Water& water, const Layout& whole,
+                                std::size_t max_work_items);
 
 } // namespace buoylab::realtime

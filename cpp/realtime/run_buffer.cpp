@@ -22,25 +22,70 @@ bool has_pontoon_drag(const Run& run) {
     return drag.damping + drag.damping2 + drag.linear + drag.quadratic + drag.angular > 0;
 }
 
+bool fits(const Clock& clock, const BatchDef& definition) {
+    const RunInputs* inputs = clock.inputs.get();
+    return clock.schedule && inputs != nullptr && inputs->run_count() > 0 &&
+           inputs->row_count() == clock.schedule->times.size() &&
+           (inputs->slot_count() <= definition.slot_count || clock.schedule->loop.is_live) &&
+           (clock.schedule->loop.remedy != REMEDY_EXTRAPOLATE || inputs->size() > INPUT_GAIN) &&
+           ((definition.summary.parts & SUMMARIZES_ERRORS) == 0 ||
+            (clock.pose_rows.size() == clock.schedule->recorded.size() &&
+             std::ranges::min(clock.pose_rows) >= 0));
+}
+
 void check(const BatchDef& definition) {
-    const RunInputs* inputs = definition.inputs.get();
-    if (!definition.schedule || inputs == nullptr || definition.runs.empty() ||
-        inputs->run_count() != definition.runs.size() ||
-        inputs->row_count() != definition.schedule->times.size() || definition.slot_count < 1 ||
-        (definition.schedule->loop.remedy == REMEDY_EXTRAPOLATE && inputs->size() <= INPUT_GAIN)) {
-        throw std::invalid_argument("a batch needs runs, a schedule, and inputs made for both");
+    std::size_t runs = 0;
+    Index poses = 0;
+    for (const Clock& clock : definition.clocks) {
+        if (!fits(clock, definition)) {
+            throw std::invalid_argument("a clock needs a schedule, and inputs made for it");
+        }
+        runs += clock.inputs->run_count();
+        poses = clock.pose_rows.empty() ? poses
+                                        : std::max(poses, std::ranges::max(clock.pose_rows) + 1);
+    }
+    const bool summarizes = definition.task == TASK_SUMMARY;
+    if (runs == 0 || runs != definition.runs.size() || definition.slot_count < 1 ||
+        (!summarizes && (definition.clocks.size() > 1 || definition.summary.parts != 0))) {
+        throw std::invalid_argument("a batch needs runs on one clock, or on several to summarize");
+    }
+    if (summarizes) {
+        check(definition.summary, runs, poses);
     }
 }
 
+bool suits_one_pass(const Layout& layout, const Loop& loop, ForceLaw law) {
+    const bool has_late_velocities =
+        layout.readback_mode == READBACK_HEIGHT && layout.velocity_count > 0;
+    return force_laws[law].has_one_pass && layout.term_count <= SMALLEST_SLICE &&
+           (layout.task == TASK_TRAJECTORY || layout.task == TASK_SUMMARY) &&
+           layout.sample_count == layout.height_count && !has_late_velocities &&
+           loop.remedy == REMEDY_NONE && loop.readback != READBACK_TEXTURE && !loop.holds_force() &&
+           loop.state_delay == 0 && !loop.is_live;
+}
+
+// A late height may be used where the hull has since become wet, and `linearize` moves the hull.
+bool skips_dry_blocks(const Layout& layout, const BatchDef& definition, const Samples& samples) {
+    constexpr std::size_t min_blocks = 16; // Fewer are too large to be often dry.
+    return samples.blocks.size() >= min_blocks && std::isfinite(definition.variation.slope) &&
+           layout.readback_mode != READBACK_HEIGHT && layout.remedy != REMEDY_LINEARIZE;
+}
+
 // A layout with its settings and counts, and no offsets yet.
-Layout with_settings(const BatchDef& definition, const Samples& samples) {
+Layout with_settings(const BatchDef& definition, const Samples& samples, const Water& water) {
     check(definition);
-    const Loop& loop = definition.schedule->loop;
+    const Loop& loop = definition.schedule().loop;
+    int input_size = 0;
+    std::size_t step_count = 0;
+    for (const Clock& clock : definition.clocks) {
+        input_size = std::max(input_size, clock.inputs->size());
+        step_count = std::max(step_count, clock.schedule->recorded.size());
+    }
     const auto any_run = [&definition](auto holds) {
         return std::ranges::any_of(definition.runs, holds);
     };
     const bool pontoon_drag = samples.has_slopes || any_run(has_pontoon_drag);
-    const bool own_forces = definition.inputs->size() > INPUT_THRUST || any_run(has_own_damping) ||
+    const bool own_forces = input_size > INPUT_THRUST || any_run(has_own_damping) ||
                             any_run(has_added_mass) || loop.accumulates_force;
     Layout layout{};
     layout.task = definition.task;
@@ -48,12 +93,13 @@ Layout with_settings(const BatchDef& definition, const Samples& samples) {
     layout.remedy = loop.remedy;
     layout.iterations = loop.iterations.value_or(TO_TOLERANCE);
     layout.point_count = static_cast<int>(samples.points.size());
+    layout.placed_count = static_cast<int>(samples.placed_count);
     layout.height_count = static_cast<int>(samples.height_count);
     layout.sample_count = layout.height_count * (samples.has_slopes ? 5 : 1);
     layout.velocity_count = static_cast<int>(samples.velocity_count);
     layout.cell_count = static_cast<int>(samples.cell_count);
     layout.term_count = layout.cell_count > 0 ? layout.cell_count : layout.point_count;
-    layout.slice_size = std::max<int>(SMALLEST_SLICE, (layout.term_count - 1) / MAX_SLICES + 1);
+    layout.slice_size = static_cast<int>(slice_size_of(layout.term_count));
     layout.all_or_nothing = static_cast<int>(samples.all_or_nothing);
     layout.is_engine_step = static_cast<int>(loop.is_engine_step());
     layout.gyroscopic =
@@ -69,12 +115,23 @@ Layout with_settings(const BatchDef& definition, const Samples& samples) {
     layout.has_own_forces = static_cast<int>(own_forces);
     layout.is_general_step = static_cast<int>(
         pontoon_drag || own_forces || !loop.is_simple_step() || loop.remedy != REMEDY_NONE ||
-        samples.remembered_size > 0 || samples.velocity_count > 0);
+        samples.remembered_size > 0 || samples.velocity_count > 0 || !water.flows.empty());
+    layout.is_flat = static_cast<int>(is_flat(water));
+    layout.wave_count = static_cast<int>(water.waves.size());
     layout.slot_count = definition.slot_count;
-    layout.input_size = definition.inputs->size();
-    layout.record_size = std::array<int, 3>{own_forces ? RECORD_SIZE : RECORD_THRUST_WORK,
-                                            GROWTH_RECORD_SIZE, VOLUME_RECORD_SIZE}
-                             .at(definition.task);
+    layout.input_size = input_size;
+    const int whole_record = own_forces ? RECORD_SIZE : RECORD_THRUST_WORK;
+    layout.record_size =
+        std::array<int, 4>{whole_record, GROWTH_RECORD_SIZE, VOLUME_RECORD_SIZE, whole_record}.at(
+            definition.task);
+    layout.is_one_pass = static_cast<int>(suits_one_pass(layout, loop, samples.law));
+    layout.needs_ledger = static_cast<int>(definition.needs_ledger && layout.task != TASK_GROWTH);
+    layout.summary_parts = definition.summary.parts;
+    layout.heave_count =
+        (layout.summary_parts & SUMMARIZES_SETTLING) != 0 ? static_cast<int>(step_count) : 0;
+    layout.block_count = has_only_phases(water) && skips_dry_blocks(layout, definition, samples)
+                             ? static_cast<int>(samples.blocks.size())
+                             : 0;
     return layout;
 }
 
@@ -102,13 +159,13 @@ template <std::size_t Size> auto inverse_of(std::array<std::array<double, Size>,
     return matrix;
 }
 
+} // namespace
+
 std::array<double, 6> as_symmetric(const std::array<Triple, 3>& tensor) {
     return {tensor[0][0], tensor[1][1], tensor[2][2], tensor[0][1], tensor[0][2], tensor[1][2]};
 }
 
-} // namespace
-
-Layout make_layout(const BatchDef& definition, const Samples& samples) {
+Layout make_layout(const BatchDef& definition, const Samples& samples, const Water& water) {
     std::size_t end = RUN_ARRAYS;
     const auto take = [&end](std::size_t size) {
         // Kernels index a tile of up to 64 runs with an int.
@@ -119,10 +176,12 @@ Layout make_layout(const BatchDef& definition, const Samples& samples) {
         return static_cast<int>(std::exchange(end, end + size));
     };
 
-    Layout layout = with_settings(definition, samples);
-    const auto sample_count = static_cast<std::size_t>(layout.sample_count);
+    Layout layout = with_settings(definition, samples, water);
+    // The blocks' middles are sampled too, after the vertices.
+    const std::size_t sample_count =
+        layout.block_count > 0 ? layout.block_count * (block_size + 1) : layout.sample_count;
     const auto slots = static_cast<std::size_t>(layout.slot_count);
-    layout.arms = take(3 * samples.points.size());
+    layout.arms = take(3 * samples.placed_count);
     layout.world_x = take(round_up(sample_count, max_lanes));
     layout.world_y = take(round_up(sample_count, max_lanes));
     // The water stage writes whole lane groups, and so a little past the end.
@@ -148,7 +207,7 @@ Layout make_layout(const BatchDef& definition, const Samples& samples) {
         take(layout.remedy == REMEDY_EXTRAPOLATE ? readback_size : PASSIVITY_SLOTS + slots);
     layout.stages = take(std::size_t{2} * STATE_SIZE);
     layout.added_mass = std::ranges::any_of(definition.runs, has_added_mass) ? take(MATRIX_END) : 0;
-    layout.memory = take(definition.schedule->loop.lags_added_mass ? 6 : 0);
+    layout.memory = take(definition.schedule().loop.lags_added_mass ? 6 : 0);
     layout.old_states = take(static_cast<std::size_t>(layout.state_delay) * STATE_SIZE);
     const std::size_t remembered = samples.remembered_size;
     layout.law_memory = take(remembered > 0 ? 2 * (TRACK_VALUES + 2 * remembered) : 0);
@@ -160,6 +219,8 @@ Layout make_layout(const BatchDef& definition, const Samples& samples) {
     layout.callback_state = take(callback_count > 0 ? STATE_SIZE : 0);
     layout.callbacks = take(CALLBACK_SIZE * callback_count);
     layout.callback_count = static_cast<int>(callback_count);
+    layout.own_phases = take(definition.clocks.size() > 1 ? water.waves.size() : 0);
+    layout.summary = take(layout.task == TASK_SUMMARY ? int{SUMMARY_SIZE} + RECORD_SIZE : 0);
     layout.run_size = take(0);
     return layout;
 }

@@ -10,7 +10,10 @@
 namespace buoylab::realtime {
 
 // The caller must still fill in the water's wave_count and timing_size.
-Layout make_layout(const BatchDef& definition, const Samples& samples);
+Layout make_layout(const BatchDef& definition, const Samples& samples, const Water& water);
+
+// As xx yy zz xy xz yz.
+std::array<double, 6> as_symmetric(const std::array<Triple, 3>& tensor);
 
 // The RunField values that a run starts with. Points are stored relative to `middle`, and `extent`
 // is the diagonal of their bounding box (m).

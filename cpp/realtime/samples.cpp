@@ -3,6 +3,7 @@
 #include <numbers>
 #include <span>
 #include <stdexcept>
+#include <type_traits>
 
 namespace buoylab::realtime {
 namespace {
@@ -13,7 +14,7 @@ Samples wrenches(ForceLaw law, std::span<const Triple> points) {
     Samples samples;
     samples.law = law;
     samples.points.assign(points.begin(), points.end());
-    samples.height_count = points.size();
+    samples.placed_count = samples.height_count = points.size();
     samples.buoyancy_size = samples.drag_size = 6;
     samples.linear_size = STATE_SIZE + 6 * LINEAR_VARIABLES;
     return samples;
@@ -49,8 +50,16 @@ double depth_holding(double radius, double volume) {
     return high - radius;
 }
 
-Samples sample(const Hull& hull) {
-    return solid(LAW_HULL, hull.surface.vertices, hull.surface.faces);
+// In flat water the kernels need no vertex placed, but a readback of heights must carry something.
+Samples sample(const SlicedHull& hull, const Water& water) {
+    Samples samples = solid(LAW_HULL, hull.surface.vertices, hull.surface.faces);
+    samples.settings = hull.settings;
+    if (is_flat(water)) {
+        samples.placed_count = samples.height_count = 1;
+    } else {
+        samples.blocks = hull.blocks;
+    }
+    return samples;
 }
 
 Samples sample(const Tetrahedra& tetrahedra) {
@@ -80,9 +89,8 @@ Samples sample(const Cloud& cloud) {
 
 // Where the drag feels the water's own velocity, a probe of no area at the origin samples it.
 Samples sample(Probes probes, const Water& water) {
-    const bool is_flat =
-        water.waves.empty() && water.layers.empty() && !water.sampler && !water.shader;
-    const bool feels_waves = probes.drags_against_surface && probes.drag != Triple{} && !is_flat;
+    const bool feels_waves =
+        probes.drags_against_surface && probes.drag != Triple{} && !is_flat(water);
     if (feels_waves) {
         probes.points.insert(probes.points.begin(), Triple{});
         probes.areas.insert(probes.areas.begin(), 0);
@@ -105,6 +113,7 @@ Samples sample(const Plane& plane) {
     for (int& corner : samples.cells) {
         ++corner;
     }
+    samples.placed_count = samples.points.size();
     samples.height_count = 1;
     samples.has_slopes = plane.tilts;
     samples.remembered_size = 1;
@@ -149,8 +158,19 @@ Samples sample(const auto& law, const Water& /*water*/) { return sample(law); }
 
 } // namespace
 
-Samples samples_of(const Buoyancy& buoyancy, const Water& water) {
-    return std::visit([&water](const auto& law) { return sample(law, water); }, buoyancy.law);
+bool is_flat(const Water& water) {
+    return water.waves.empty() && water.layers.empty() && !water.sampler && !water.shader;
+}
+
+Samples samples_of(const std::shared_ptr<const Buoyancy>& buoyancy, const Water& water) {
+    const auto of_law = [&]<class Law>(const Law& law) {
+        if constexpr (std::is_same_v<Law, Hull>) {
+            return sample(*sliced(buoyancy), water);
+        } else {
+            return sample(law, water);
+        }
+    };
+    return std::visit(of_law, buoyancy->law);
 }
 
 } // namespace buoylab::realtime

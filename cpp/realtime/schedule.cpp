@@ -174,6 +174,8 @@ Schedule::Schedule(const Loop& settings, std::span<const double> starts,
                 }
                 if (recorded.size() == index) {
                     recorded.push_back(std::ssize(times) - 1);
+                    steps.back()[STEP_RECORDS] = static_cast<double>(recorded.size());
+                    steps.back()[STEP_INTERVAL] = index > 0 ? time - starts[index - 1] : 0;
                 }
             }
         }
@@ -208,6 +210,23 @@ void Schedule::add_game_row(Index tick, double time, Step step, bool opens_tick,
         step[STEP_SENDS] = sends;
     }
     add_row(tick, time, step);
+}
+
+bool Schedule::leads(const Schedule& other) const {
+    const auto are_alike = [](const Step& a, const Step& b) {
+        return a[STEP_STAGE] == b[STEP_STAGE] && a[STEP_SENDS] == b[STEP_SENDS] &&
+               a[STEP_SLOT] == b[STEP_SLOT] && a[STEP_HOLDS] == b[STEP_HOLDS] &&
+               a[STEP_RECORDS] == b[STEP_RECORDS] && (a[STEP_LEAD] == 0) == (b[STEP_LEAD] == 0);
+    };
+    return steps.size() >= other.steps.size() &&
+           std::equal(other.ticks.begin(), other.ticks.end(), ticks.begin()) &&
+           std::equal(other.steps.begin(), other.steps.end(), steps.begin(), are_alike);
+}
+
+std::vector<double> Schedule::step_times() const {
+    std::vector<double> starts(recorded.size());
+    std::ranges::transform(recorded, starts.begin(), [this](Index row) { return times[row]; });
+    return starts;
 }
 
 std::vector<Index> Schedule::readback_ticks(std::span<const Index> arrivals) const {
@@ -265,7 +284,7 @@ void RunInputs::use_readback(const Schedule& schedule, Range rows, Index latest,
         latest > schedule.ticks[rows.first]) {
         throw std::invalid_argument("the rows or the ticks are outside the schedule");
     }
-    for (std::size_t set = 0; set < values_.size() / (row_count_ * size_); ++set) {
+    for (std::size_t set = 0; set < set_count(); ++set) {
         for (std::size_t row = rows.first; row < rows.end(); ++row) {
             set_ages(schedule, set, row, latest, earlier);
         }

@@ -102,6 +102,12 @@ struct Schedule {
     // A loop with no readback does not read it.
     [[nodiscard]] std::vector<Index> readback_ticks(std::span<const Index> arrivals) const;
 
+    // Whether the other's rows are its own first rows, but for their times. They can then share
+    // lanes.
+    [[nodiscard]] bool leads(const Schedule& other) const;
+    // When each physics step starts (s).
+    [[nodiscard]] std::vector<double> step_times() const;
+
     Loop loop;
     std::vector<double> times;      // s, at which each row samples the water
     std::vector<Step> steps;        // one for each row
@@ -142,8 +148,13 @@ class RunInputs {
 
     // One run's InputField values, from this row on.
     [[nodiscard]] const double* of_run(std::size_t run, std::size_t row) const {
-        return &values_[(set_of_run_[run] * row_count_ + row) * size_];
+        return of_set(set_of(run), row);
     }
+    [[nodiscard]] const double* of_set(std::size_t set, std::size_t row) const {
+        return &values_[(set * row_count_ + row) * size_];
+    }
+    [[nodiscard]] std::size_t set_of(std::size_t run) const { return set_of_run_[run]; }
+    [[nodiscard]] std::size_t set_count() const { return values_.size() / (row_count_ * size_); }
     [[nodiscard]] std::size_t run_count() const { return set_of_run_.size(); }
     [[nodiscard]] std::size_t row_count() const { return row_count_; }
     // The number of InputField values that a row has.

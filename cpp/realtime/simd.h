@@ -20,7 +20,7 @@ using scalar = float;
 
 #if defined(__GNUC__)
 #define FUNCTION inline __attribute__((always_inline))
-#define ROUTINE __attribute__((noinline))
+#define ROUTINE __attribute__((noinline, unused))
 #define PREFETCH __builtin_prefetch
 #else
 #define FUNCTION inline
@@ -37,7 +37,6 @@ using scalar = float;
 #define INTERLEAVE 1
 #define LANES lanes
 #define HAS_LAYERS 1
-#define GENERAL_STEP 1
 #define GROUPS_AT_ONCE cpu_groups_at_once
 
 #if VECTOR_BYTES == 0
@@ -50,6 +49,8 @@ FUNCTION real splat(scalar value) { return value; }
 FUNCTION real square_root(real value) { return SCALAR_ROOT(value); }
 FUNCTION real fused(real a, real b, real c) { return SCALAR_FUSED(a, b, c); }
 FUNCTION bool any_lane(mask condition) { return condition; }
+FUNCTION scalar first_lane(real value) { return value; }
+FUNCTION real load_lanes(const scalar* from) { return *from; }
 FUNCTION real lane_numbers() { return 0; }
 FUNCTION real gather(const scalar* from, real place) { return from[static_cast<int>(place)]; }
 
@@ -90,6 +91,9 @@ FUNCTION real fused(real a, real b, real c) {
 #endif
 }
 #endif
+
+FUNCTION scalar first_lane(real value) { return value[0]; }
+FUNCTION real load_lanes(const scalar* from) { return *reinterpret_cast<const real*>(from); }
 
 FUNCTION real lane_numbers() {
     real numbers{};

@@ -27,6 +27,8 @@ namespace {
 #include "realtime/shader_interpreter.h"
 #include "physics/water/shader.h"
 #include "realtime/force_law_kernels.h"
+#include "realtime/dry_blocks.h"
+#include "realtime/recurrence.h"
 // clang-format on
 
 real* as_lanes(scalar* numbers) { return reinterpret_cast<real*>(numbers); }
@@ -36,11 +38,6 @@ Layers layers_of(const WaterView<scalar>& view) { return {view.numbers, view.tab
 
 Model model_of(const ModelView<scalar>& view) {
     return {*view.layout, layers_of(view.water), view.points, view.cells};
-}
-
-void place(const ModelView<scalar>& view, scalar* run, const scalar* step) {
-    const Model model = model_of(view);
-    place_points(&model, as_lanes(run), state_of_row(&model, as_lanes(run), step), step[STEP_LEAD]);
 }
 
 void sample_by_shader(const ModelView<scalar>& view, scalar time, int width, scalar* run) {
@@ -65,21 +62,26 @@ void sample_by_shader(const ModelView<scalar>& view, scalar time, int width, sca
     }
 }
 
-void sample(const ModelView<scalar>& view, const scalar* phases, int width, scalar* run) {
+void sample(const ModelView<scalar>& view, const scalar* phases, bool own_phases, int width,
+            scalar* run, int first, int points) {
     if (view.water.shader.outputs != nullptr) {
         sample_by_shader(view, phases[0], width, run);
         return;
     }
     const Layout& layout = *view.layout;
-    const int count = (layout.sample_count * width + lanes - 1) / lanes;
-    const real* x = as_lanes(run + layout.world_x * width);
-    const real* y = as_lanes(run + layout.world_y * width);
-    real* heights = as_lanes(run + layout.heights * width);
+    const int count = (points * width + lanes - 1) / lanes;
+    const real* x = as_lanes(run + (layout.world_x + first) * width);
+    const real* y = as_lanes(run + (layout.world_y + first) * width);
+    real* heights = as_lanes(run + (layout.heights + first) * width);
     if (view.water.table[TABLE_LAYER_COUNT] > 0) {
         sample_layers(layers_of(view.water), phases, layout.iterations, count, x, y, heights);
+    } else if (own_phases) {
+        const real* own = as_lanes(run + layout.own_phases * width);
+        sample_heights({view.water.numbers, layout.wave_count, phases, own, 1, 0},
+                       layout.iterations, count, x, y, heights);
     } else {
-        sample_heights(view.water.numbers, layout.wave_count, layout.iterations, phases, count, x,
-                       y, heights);
+        sample_heights({view.water.numbers, layout.wave_count, phases, nullptr, 0, 0},
+                       layout.iterations, count, x, y, heights);
     }
     // The last group may run on into the next component, so it goes before the first.
     const int stride = layout.velocity_count * width;
@@ -90,17 +92,86 @@ void sample(const ModelView<scalar>& view, const scalar* phases, int width, scal
     }
 }
 
-void prepare_callback(const ModelView<scalar>& view, scalar* run, const scalar* step,
-                      const scalar* inputs) {
-    const Model model = model_of(view);
-    custom::write_callback_inputs(&model, as_lanes(run), step, as_lanes(inputs));
+ROUTINE void place_and_sample(const ModelView<scalar>& view, const Model* model, real* run,
+                              const Row* row) {
+    const auto sample_some = [&](int first, int count) {
+        view.sample(view, row->step + STEP_PHASES, has_own_phases(row) != 0, lanes,
+                    reinterpret_cast<scalar*>(run), first, count);
+    };
+    if (model->layout.block_count > 0) {
+        place_and_sample_blocks(view, model, run, row, sample_some);
+        return;
+    }
+    general::place_row(model, run, row);
+    if (view.sample != nullptr) {
+        sample_some(0, model->layout.sample_count);
+    }
 }
 
-template <auto finish_frame>
-void finish(const ModelView<scalar>& view, scalar* run, const scalar* step, const scalar* inputs,
-            scalar* record) {
+Row first_row(const Model* model, const TileView<scalar>& tile) {
+    return row_at(model, as_lanes(tile.run), tile.tables, tile.piece, tile.first);
+}
+
+void place_and_sample_first(const ModelView<scalar>& view, const TileView<scalar>& tile) {
     const Model model = model_of(view);
-    finish_frame(&model, as_lanes(run), step, as_lanes(inputs), as_lanes(record));
+    const Row row = first_row(&model, tile);
+    place_and_sample(view, &model, as_lanes(tile.run), &row);
+}
+
+void prepare_callback(const ModelView<scalar>& view, const TileView<scalar>& tile) {
+    const Model model = model_of(view);
+    const Row row = first_row(&model, tile);
+    general::custom::write_callback_inputs(&model, as_lanes(tile.run), &row);
+}
+
+using Finish = void (*)(const Model*, real* run, const Row*, real* record);
+
+Finish finish_of(const ModelView<scalar>& view) {
+    struct Variants {
+        Finish in_stages, in_one_pass, plain;
+    };
+    static constexpr Variants laws[LAW_COUNT] = {FINISH_OF_EACH_LAW};
+    const Variants& law = laws[view.law];
+    if (view.layout->is_one_pass == 0) {
+        return law.in_stages;
+    }
+    return view.layout->is_general_step != 0 ? law.in_one_pass : law.plain;
+}
+
+ROUTINE void summarize_any_row(const Model* model, real* run, const Row* row, real* heaves,
+                               real* results) {
+    summarize_row(model, run, row, {heaves, 1}, results);
+}
+
+void advance(const ModelView<scalar>& view, const TileView<scalar>& tile, bool heights_given) {
+    const Model model = model_of(view);
+    const Finish finish = finish_of(view);
+    const bool summarizes = model.layout.task == TASK_SUMMARY;
+    real* run = as_lanes(tile.run);
+    real* record = summarizes ? run + model.layout.summary + SUMMARY_SIZE : as_lanes(tile.records);
+    Row row = first_row(&model, tile);
+    for (int done = 0; done < tile.count && view.water.scratch[REPORT_FAULT] == 0; ++done) {
+        if (summarizes && are_summaries_done(&model, run) != 0) {
+            return;
+        }
+        if (!heights_given) {
+            place_and_sample(view, &model, run, &row);
+        }
+        finish(&model, run, &row, record);
+        if (summarizes) {
+            summarize_any_row(&model, run, &row, as_lanes(tile.heaves), as_lanes(tile.records));
+        } else {
+            record += model.layout.record_size;
+        }
+        move_to_next(&model, &row);
+    }
+}
+
+void summarize(const Layout& layout, scalar* room, const scalar* step, const scalar* pose,
+               scalar* heaves, scalar* results) {
+    const Model model = {layout, {}, nullptr, nullptr};
+    const Row row = {step, step, nullptr, pose, 1, 1, {}, {}, {}};
+    summarize_any_row(&model, as_lanes(room), &row, as_lanes(heaves), as_lanes(results));
 }
 
 void query(const QueryView<scalar>& view) {
@@ -142,7 +213,8 @@ void transform(const scalar* spectrum, int size, scalar coarse_time, scalar fine
 } // namespace
 
 extern const Stages<scalar> STAGES_NAME;
-const Stages<scalar> STAGES_NAME{lanes, place,    sample, prepare_callback, {FINISH_OF_EACH_LAW},
-                                 query, transform};
+const Stages<scalar> STAGES_NAME{
+    lanes, sample,   place_and_sample_first, prepare_callback, advance, summarize, recur,
+    query, transform};
 
 } // namespace buoylab::realtime

@@ -101,7 +101,7 @@ void observe(const Observation& seen, const Triple& center_of_mass, double* stat
 class Tracker {
   public:
     explicit Tracker(const Tracked& tracked)
-        : tracked_(tracked), schedule_(*tracked.batch->definition().schedule),
+        : tracked_(tracked), schedule_(tracked.batch->definition().schedule()),
           states_(tracked.batch->run_count() * STATE_SIZE) {
         const auto& seen = tracked.observations;
         const auto is_scheduled = [&](const Observation& each) {

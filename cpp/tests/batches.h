@@ -53,9 +53,9 @@ inline BatchDef batch_of(Buoyancy buoyancy, const Run& run, const Schedule& sche
     BatchDef definition;
     definition.buoyancy = std::make_shared<Buoyancy>(std::move(buoyancy));
     definition.runs.assign(delays.size(), run);
-    definition.schedule = std::make_shared<Schedule>(schedule);
-    definition.inputs = std::make_shared<RunInputs>(schedule, settings, sets);
-    definition.slot_count = definition.inputs->slot_count();
+    const auto inputs = std::make_shared<RunInputs>(schedule, settings, sets);
+    definition.clocks = {{std::make_shared<Schedule>(schedule), inputs, {}}};
+    definition.slot_count = inputs->slot_count();
     return definition;
 }
 
@@ -72,7 +72,7 @@ inline Run body_of(double mass, const Triple& inertia) {
 class Trajectories {
   public:
     Trajectories(const Water& water, const BatchDef& definition, Precision precision)
-        : runs_(definition.runs.size()), rows_(definition.schedule->times.size()) {
+        : runs_(definition.runs.size()), rows_(definition.row_count()) {
         const auto loaded = cpu_backend({})->load(std::make_shared<Water>(water), precision);
         const std::unique_ptr<Batch> batch = loaded->start(definition);
         values_.resize(batch->layout().record_size * runs_ * rows_);

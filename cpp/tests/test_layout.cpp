@@ -33,8 +33,14 @@ BatchDef late_batch(const Buoyancy& buoyancy, const Loop& loop) {
     return batch_of(buoyancy, body_of(1, {1, 1, 1}), even_schedule(loop, 30, 10), {3});
 }
 
+Water waves() {
+    Water water;
+    water.waves.emplace_back();
+    return water;
+}
+
 Layout layout_of(const BatchDef& definition) {
-    return make_layout(definition, samples_of(*definition.buoyancy, {}));
+    return make_layout(definition, samples_of(definition.buoyancy, waves()), waves());
 }
 
 TEST_CASE("a readback carries the heights, the lifts, or the lifts and the drags") {
@@ -81,19 +87,18 @@ TEST_CASE("no two arrays of a run's buffer overlap") {
 
 TEST_CASE("inputs that were made for another schedule are refused") {
     BatchDef definition = late_batch(pontoons(1), late_loop(READBACK_FORCE));
-    definition.schedule = std::make_shared<Schedule>(even_schedule({}, 30, 11));
+    definition.clocks.front().schedule = std::make_shared<Schedule>(even_schedule({}, 30, 11));
     CHECK_THROWS_AS(layout_of(definition), std::invalid_argument);
 }
 
 WorkGroupPartition split(const BatchDef& definition, std::size_t max_work_items) {
-    return partition_of(definition, samples_of(*definition.buoyancy, {}), layout_of(definition),
-                        max_work_items);
+    return partition_of(definition, waves(), layout_of(definition), max_work_items);
 }
 
 TEST_CASE("a work-group holds each face once, in whole slices") {
     constexpr int face_count = 1000;
     const BatchDef definition = late_batch(strip(face_count), late_loop(READBACK_HEIGHT));
-    for (const std::size_t max_work_items : {2, 7, 128}) {
+    for (const std::size_t max_work_items : {2, 8, 128}) {
         const WorkGroupPartition parts = split(definition, max_work_items);
         CHECK(parts.size > 1);
         CHECK(parts.size <= max_work_items);
@@ -113,7 +118,7 @@ TEST_CASE("the work-items' readbacks together make the whole body's") {
     for (const ReadbackMode mode : {READBACK_HEIGHT, READBACK_BUOYANCY, READBACK_FORCE}) {
         const BatchDef definition = late_batch(pontoons(35), late_loop(mode));
         const WorkGroupPartition parts = split(definition, 128);
-        REQUIRE(parts.size == 3);
+        REQUIRE(parts.size == 4);
         CHECK(parts.readback_fields.size() == parts.size * parts.layout.readback_size);
         std::set<int> fields(parts.readback_fields.begin(), parts.readback_fields.end());
         fields.erase(WorkGroupPartition::padding);

@@ -1,14 +1,15 @@
 // Entry points of the frame loop. A work-item owns one lane group of runs, or with PARTITIONED a
 // part of one run. INTERLEAVE neighboring work-items share a tile, so that on a GPU they read
-// neighboring addresses.
+// neighboring addresses. The host sets SUMMARIZES to 1 for TASK_SUMMARY, and otherwise to 0.
 
 // The index of a work-item's first real, in a buffer that has `size` reals for each.
 FUNCTION size_t own_start(size_t item, int size) {
     return item / INTERLEAVE * INTERLEAVE * size + item % INTERLEAVE;
 }
 
-FUNCTION void sample_water(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
-                           int first, int count) {
+FUNCTION void sample_water(const Model* model, GLOBAL real* run, const Row* row, int first,
+                           int count) {
+    GLOBAL const scalar* step = row->step;
     GLOBAL const real* x = &AT(run, model->layout.world_x + first);
     GLOBAL const real* y = &AT(run, model->layout.world_y + first);
     GLOBAL real* heights = &AT(run, model->layout.heights + first);
@@ -21,8 +22,10 @@ FUNCTION void sample_water(const Model* model, GLOBAL real* run, GLOBAL const sc
         sample_layers(model->layers, step + STEP_PHASES, model->layout.iterations, count, x, y,
                       heights);
     } else {
-        sample_heights(model->layers.water, model->layout.wave_count, model->layout.iterations,
-                       step + STEP_PHASES, count, x, y, heights);
+        const Sea sea = {model->layers.water, model->layout.wave_count,
+                         step + STEP_PHASES,  &AT(run, model->layout.own_phases),
+                         has_own_phases(row), 0};
+        sample_heights(sea, model->layout.iterations, count, x, y, heights);
     }
 #endif
     for (int index = 0; index < min(count, velocities - first); ++index) {
@@ -38,55 +41,88 @@ FUNCTION void sample_water(const Model* model, GLOBAL real* run, GLOBAL const sc
     }
 }
 
-FUNCTION void place_and_sample(const Model* model, GLOBAL real* run, GLOBAL const scalar* step) {
-    place_points(model, run, state_of_row(model, run, step), step[STEP_LEAD]);
-    sample_water(model, run, step, 0, model->layout.sample_count);
+FUNCTION void place_and_sample(const Model* model, GLOBAL real* run, const Row* row) {
+    place_row(model, run, row);
+    sample_water(model, run, row, 0, model->layout.sample_count);
 }
 
+// This kernel and the next take the row with this index in the piece.
 __kernel void place(uint first_item, struct Layout layout, GLOBAL const scalar* points,
-                    GLOBAL real* runs, GLOBAL const scalar* step) {
+                    GLOBAL real* runs, GLOBAL const scalar* tables, struct Piece piece, int index) {
     const Model model = {layout, {0, 0, 0}, points, 0};
     GLOBAL real* run = runs + own_start(item_from(first_item), layout.run_size);
-    place_points(&model, run, state_of_row(&model, run, step), step[STEP_LEAD]);
+    if (index < end_of_rows(run, piece)) {
+        const Row row = row_at(&model, run, tables, piece, index);
+        place_row(&model, run, &row);
+    }
 }
 
 // The water stage alone, for bodies whose points would keep one work-item too long. A work-item
 // takes GROUPS_AT_ONCE samples of its place in a tile.
 __kernel void sample(uint first_item, struct Layout layout, GLOBAL const scalar* water,
                      GLOBAL const int* table, GLOBAL const scalar* texels, GLOBAL real* runs,
-                     GLOBAL const scalar* step) {
+                     GLOBAL const scalar* tables, struct Piece piece, int index) {
     const Model model = {layout, {water, table, texels}, 0, 0};
     const size_t item = item_from(first_item);
     const int batches = (layout.sample_count - 1) / GROUPS_AT_ONCE + 1;
     const size_t tile = item / INTERLEAVE / batches;
     const int first = (int)(item / INTERLEAVE % batches) * GROUPS_AT_ONCE;
-    sample_water(&model, runs + own_start(tile * INTERLEAVE + item % INTERLEAVE, layout.run_size),
-                 step, first, min(layout.sample_count - first, GROUPS_AT_ONCE));
+    GLOBAL real* run = runs + own_start(tile * INTERLEAVE + item % INTERLEAVE, layout.run_size);
+    if (index < end_of_rows(run, piece)) {
+        const Row row = row_at(&model, run, tables, piece, index);
+        sample_water(&model, run, &row, first, min(layout.sample_count - first, GROUPS_AT_ONCE));
+    }
 }
 
-// Takes the runs through some rows of the schedule. With `heights_given` the water is already
-// sampled, and it does only the last stage of one row.
-__kernel void advance(uint first_item, struct Layout layout, GLOBAL const scalar* water,
-                      GLOBAL const int* table, GLOBAL const scalar* texels,
-                      GLOBAL const scalar* points, GLOBAL const int* cells, GLOBAL real* runs,
-                      GLOBAL const scalar* steps, GLOBAL const real* inputs, GLOBAL real* records,
-                      int row_count, int heights_given) {
+// Takes the runs through `count` rows of the piece, from the one with index `first`. With
+// `heights_given` the water is already sampled, and it does only the last stage of one row.
+//
+// `records` takes those of the whole piece or, with SUMMARIZES, the results of the summaries.
+__kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL const scalar* water,
+                                  GLOBAL const int* table, GLOBAL const scalar* texels,
+                                  GLOBAL const scalar* points, GLOBAL const int* cells,
+                                  GLOBAL real* runs, GLOBAL const scalar* tables,
+                                  struct Piece piece, int first, int count, int heights_given,
+                                  GLOBAL real* records, GLOBAL real* heaves) {
     Model model = {layout, {water, table, texels}, points, cells};
+    model.layout.task =
+        SUMMARIZES ? TASK_SUMMARY : layout.task; // The other tasks' code is dropped.
+    const size_t item = item_from(first_item);
 #ifdef PARTITIONED
     __local real room[LOCAL_ROOM];
     join_work_group(&model, room);
+    const int summarizes = LOCAL_ID == 0;
+    const Trace trace = {heaves + item / GROUP_SIZE * layout.heave_count, 1};
+#else
+    const int summarizes = 1;
+    const Trace trace = {heaves + own_start(item, layout.heave_count), INTERLEAVE};
 #endif
-    const size_t item = item_from(first_item);
-    GLOBAL real* run = runs + own_start(item, layout.run_size);
-    inputs += own_start(item, row_count * layout.input_size);
-    records += own_start(item, row_count * layout.record_size);
-    for (int index = 0; index < row_count; ++index) {
-        GLOBAL const scalar* timing = steps + index * (STEP_PHASES + layout.timing_size);
-        if (!heights_given) {
-            place_and_sample(&model, run, timing);
+    GLOBAL real* own_run = runs + own_start(item, layout.run_size);
+    records +=
+        own_start(item, SUMMARIZES ? SUMMARY_RESULT_SIZE : piece.row_count * layout.record_size);
+    const int end = min(first + count, end_of_rows(own_run, piece));
+    Row row = row_at(&model, own_run, tables, piece, first);
+    for (int index = first; index < end; ++index) {
+        // No stage is negative, but a compiler cannot know that. Otherwise it would work out the
+        // address of each field before the loop, and spill them.
+        const int nothing = stage_of(&row) < 0;
+        GLOBAL real* run = own_run + nothing;
+        records += nothing;
+#ifndef PARTITIONED
+        if (SUMMARIZES && are_summaries_done(&model, run)) {
+            break;
         }
-        finish_frame(&model, run, timing, &AT(inputs, index * layout.input_size),
-                     &AT(records, index * layout.record_size));
+#endif
+        if (!heights_given) {
+            place_and_sample(&model, run, &row);
+        }
+        finish_frame(&model, run, &row,
+                     SUMMARIZES ? &AT(run, layout.summary + SUMMARY_SIZE)
+                                : &AT(records, index * layout.record_size));
+        if (SUMMARIZES && summarizes) {
+            summarize_row(&model, run, &row, trace, records);
+        }
+        move_to_next(&model, &row);
     }
 }
 

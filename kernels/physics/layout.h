@@ -38,15 +38,22 @@ enum RunField {
     RUN_SHARE_DAMPING = RUN_WET_DAMPING + 2,
     RUN_FULL_VOLUME = RUN_SHARE_DAMPING + 2, // m³, at which the wet share is 1
     RUN_FORCE_GAIN,                          // the mean of STEP_FORCE_GAIN
-    RUN_PLACED_HEIGHT,                       // m, of the center of mass when the points were placed
-    RUN_HELD_VOLUME,                         // m³, the wet volume that the game last found
-    RUN_HELD,                  // the wrench of buoyancy and drag that was last applied
-    RUN_STATE = RUN_HELD + 6,  // the body's state, in the order of StateField
-    RUN_REST = RUN_STATE + 13, // This and the fields after it are for step/growth.h.
+    RUN_ROW_COUNT,                           // of its schedule
+    RUN_CLOCK, // This and the next two are its columns in the tables of step/tables.h.
+    RUN_INPUT_SET,
+    RUN_REFERENCE,
+    RUN_PLACED_HEIGHT,                     // m, of the center of mass when the points were placed
+    RUN_PLACED_AXES,                       // the matrix that gave their arms, for a body with cells
+    RUN_HELD_VOLUME = RUN_PLACED_AXES + 9, // m³, the wet volume that the game last found
+    RUN_HELD,                              // the wrench of buoyancy and drag that was last applied
+    RUN_OWN_WRENCHES = RUN_HELD + 6,   // damping, thrust and radiation, which wait for the ledger
+    RUN_STATE = RUN_OWN_WRENCHES + 18, // the body's state, in the order of StateField
+    RUN_REST = RUN_STATE + 13,         // This and the fields after it are for step/growth.h.
     RUN_STEPPED_REST = RUN_REST + 13,
     RUN_WEIGHTS = RUN_STEPPED_REST + 13, // heave, roll, pitch, velocity, angular velocity
     RUN_PERTURBATION = RUN_WEIGHTS + 9,  // in the same order
-    RUN_DRIFT = RUN_PERTURBATION + 9,    // 3×6
+    RUN_RESPONSE = RUN_PERTURBATION + 9, // likewise
+    RUN_DRIFT = RUN_RESPONSE + 9,        // 3×6
     RUN_ARRAYS = RUN_DRIFT + 18
 };
 
@@ -170,6 +177,8 @@ enum StepField {
     STEP_DAMPING_GAIN, // a factor on the body's own damping
     STEP_FORCE_GAIN,   // how many times the game has added its forces for this step
     STEP_SCRIPT_DT,    // s, the dt that the game's script is told
+    STEP_RECORDS,      // the number of the physics step that this row starts, from 1; or else 0
+    STEP_INTERVAL,     // s, since the start of the step before that one
     // The water's timing follows: each wave's phase (turns), or what its table's entries need.
     STEP_PHASES
 };
@@ -190,8 +199,8 @@ enum Stage {
 enum Holds { HOLDS_NOTHING, HOLDS_EARLIER_STEP, HOLDS_SCRIPT };
 // With SENDS_ELSEWHERE a live device computes the readback, and the host puts it in the delay line.
 enum Sends { SENDS_NOTHING, SENDS_HERE, SENDS_ELSEWHERE };
-// Whether a row is the last of a frame. Only a growth run needs to know.
-enum Ends { ENDS_NO_FRAME, ENDS_FIRST_FRAME, ENDS_LATER_FRAME };
+// Whether a row is the last of a frame. Only a growth run needs to know; see step/growth.h.
+enum Ends { ENDS_NO_FRAME, ENDS_FIRST_FRAME, ENDS_LATER_FRAME, ENDS_PROBE };
 
 // The part of a row that differs between runs. A batch has only as many of these fields as it uses.
 enum InputField {
@@ -201,6 +210,111 @@ enum InputField {
     INPUT_THRUST, // a wrench in body axes
     INPUT_WET_THRUST = INPUT_THRUST + 6, // a wrench that acts only while the body is wet
     INPUT_SIZE = INPUT_WET_THRUST + 6
+};
+
+// Some consecutive rows of the tables that step/tables.h reads. They lie in one buffer:
+//   steps    [clock][row][StepField, and then the water's timing]
+//   inputs   [row][InputField][set of inputs]
+//   poses    [row][center of mass and quaternion][reference on a clock]
+struct Piece {
+    int first_row, row_count;
+    int inputs, set_count; // the table's offset, and its columns
+    int poses, pose_count; // likewise
+};
+enum { POSE_SIZE = STATE_VELOCITY };
+
+// What step/summary.h takes. It always finds out whether a run blows up.
+enum SummaryPart {
+    SUMMARIZES_MOTION = 1,
+    SUMMARIZES_ERRORS = 2,   // against a reference
+    SUMMARIZES_SETTLING = 4, // It needs the motion too.
+    SUMMARIZES_SWINGS = 8
+};
+
+// The sums of a summary. Those from SUM_DEPARTURE on start anew in each of the last two quarters,
+// and are of the departures from that quarter's first values.
+enum SumField {
+    SUM_WORK, // J, of waves and thrust, less the losses
+    SUM_JERK, // This and the errors are sums of squares.
+    SUM_HEAVE_ERROR,
+    SUM_TILT_ERROR,
+    SUM_POSITION_ERROR,
+    SUM_HEADING_ERROR,
+    SUM_DEPARTURE,                         // heave, up, velocity and angular velocity
+    SUM_HEAVE_SQUARE = SUM_DEPARTURE + 10, // This and the rest are sums of squares.
+    SUM_TILT_SQUARE,
+    SUM_LEVEL_SPEED_SQUARE,
+    SUM_RISE_SQUARE,
+    SUM_SPIN_SQUARE,
+    SUM_PUSH_SQUARE, // of the horizontal acceleration
+    SUM_SIZE,
+    QUARTER_SIZE = SUM_SIZE - SUM_DEPARTURE
+};
+
+// The swings of a quarter: the most that x, y, z and the turns about the body's axes have risen and
+// fallen, and the fastest spin about an axis that nothing rights.
+enum SwingField { SWING_RISE = 0, SWING_FALL = 6, SWING_ROLLING = 12, SWING_SIZE };
+
+// The room of step/summary.h. The fields before SUMMARY_RESULT_SIZE are its results.
+enum SummaryField {
+    SUMMARY_IS_LOST,
+    SUMMARY_FIRST_ENERGY, // J
+    SUMMARY_ENERGY,
+    SUMMARY_HIGHEST, // m, of the center of mass
+    SUMMARY_LOWEST,
+    SUMMARY_SPEED_SQUARE, // the largest, like the next
+    SUMMARY_SPIN_SQUARE,
+    SUMMARY_LOWEST_UP,    // the least z of the body's z axis
+    SUMMARY_IS_OVER,      // 1 while its top points down
+    SUMMARY_OVER_COUNT,   // steps in which it does
+    SUMMARY_LATE_TURNS,   // times that it turns over in the last half
+    SUMMARY_LATE_UPRIGHT, // steps of the last quarter in which it is not over
+    SUMMARY_FLOWN_COUNT,  // steps with a known wet volume
+    SUMMARY_DRY_COUNT,
+    SUMMARY_BOUNCE,  // 1 once it has fallen, and 2 once it has then stopped falling
+    SUMMARY_REBOUND, // m, the highest since
+    SUMMARY_PEAK_HEAVE_ERROR,
+    SUMMARY_PEAK_TILT_ERROR,
+    SUMMARY_UNSETTLED, // the last step at which the heave is far from its end, from 1; or else 0
+    SUMMARY_ORIGIN,    // the first values of the present quarter
+    // Each sum is in three parts: its latest terms, the earlier ones, and what rounding took.
+    SUMMARY_LATEST = SUMMARY_ORIGIN + 10,
+    SUMMARY_EARLIER = SUMMARY_LATEST + SUM_SIZE,
+    SUMMARY_ROUNDING = SUMMARY_EARLIER + SUM_SIZE,
+    SUMMARY_THIRD_QUARTER = SUMMARY_ROUNDING + SUM_SIZE,
+    SUMMARY_SWINGS = SUMMARY_THIRD_QUARTER + QUARTER_SIZE, // of the present quarter
+    SUMMARY_EARLY_SWINGS = SUMMARY_SWINGS + SWING_SIZE,    // of the second
+    SUMMARY_RESULT_SIZE = SUMMARY_EARLY_SWINGS + SWING_SIZE,
+
+    SUMMARY_IS_DONE = SUMMARY_RESULT_SIZE, // 1 once the results are copied out
+    SUMMARY_VELOCITY,                      // This and the next two are of the step before.
+    SUMMARY_ACCELERATION = SUMMARY_VELOCITY + 3,
+    SUMMARY_INTERVAL = SUMMARY_ACCELERATION + 3,
+    SUMMARY_TURNS,                      // rad, about the body's axes in this quarter
+    SUMMARY_TROUGH = SUMMARY_TURNS + 3, // the least of each swinging motion in this quarter
+    SUMMARY_CREST = SUMMARY_TROUGH + 6,
+
+    // The host sets the rest. First come the steps at which things start or end, from 0.
+    SUMMARY_SECOND_QUARTER_STEP = SUMMARY_CREST + 6,
+    SUMMARY_HALF_STEP,
+    SUMMARY_LAST_QUARTER_STEP,
+    SUMMARY_JERK_STEP,
+    SUMMARY_LAST_STEP,
+    SUMMARY_MAX_ENERGY, // J; beyond it the run has blown up
+    SUMMARY_TOP,        // This and the next two are as in realtime/summary.h.
+    SUMMARY_RIGHTED = SUMMARY_TOP + 3,
+    SUMMARY_FREE = SUMMARY_RIGHTED + 6,
+    SUMMARY_SIZE = SUMMARY_FREE + 6
+};
+
+// A hull's settings are these fields for MAX_SLICES slices of its triangles, and then each
+// triangle's inward normal, twice its area long. With q measured from the middle of their box and n
+// their inward normal, the moments are 24 ∫ n dA times 1, q and q qᵀ.
+enum SliceField {
+    SLICE_MIDDLE = 0, // m, in the frame of the sample points
+    SLICE_HALF_SIDES = 3,
+    SLICE_MOMENTS = 6, // ten vectors, for 1, x, y, z, xx, yy, zz, xy, xz and yz
+    SLICE_SIZE = SLICE_MOMENTS + 30
 };
 
 // The kernels have no code for REMEDY_LOOKAHEAD, which is only an extra row of the schedule.
@@ -286,7 +400,7 @@ enum Gyroscopic {
     GYROSCOPIC_CONSERVING
 };
 
-enum FrameTask { TASK_TRAJECTORY, TASK_GROWTH, TASK_VOLUME };
+enum FrameTask { TASK_TRAJECTORY, TASK_GROWTH, TASK_VOLUME, TASK_SUMMARY };
 enum WaterQuantity { QUANTITY_HEIGHT, QUANTITY_NORMAL, QUANTITY_VELOCITY, QUANTITY_DISPLACEMENT };
 enum Iterations { TO_TOLERANCE = -1 };
 
@@ -299,6 +413,7 @@ struct Layout {
     int wave_count;
     int timing_size; // the numbers of the water's timing in each row
     int point_count;
+    int placed_count;   // The first so many points are placed in the world.
     int height_count;   // The water is sampled over this many points, which come first.
     int sample_count;   // those samples, and any around them for slopes
     int velocity_count; // The water's velocity is sampled too, over this many of the first points.
@@ -317,7 +432,14 @@ struct Layout {
     int lags_added_mass;
     int has_pontoon_drag; // A lift along the surface's normal sets this too.
     int has_own_forces;
-    int is_general_step; // 0 for one semi-implicit step a frame, with only lift and linear drag
+    int is_general_step; // 0 for one semi-implicit step a frame, with only lift and linear drag in
+                         // still water
+    int is_one_pass;     // step/one_pass.h takes the forces, in place of step/frame.h
+    int is_flat;         // The water has no waves.
+    int needs_ledger;    // Without it, the energy leaves out buoyancy, and the works are not right.
+    int summary_parts;   // SummaryPart flags
+    int heave_count;     // the steps whose heave is kept for SUMMARIZES_SETTLING
+    int block_count;     // of realtime/dry_blocks.h
 
     // These are offsets into a run's buffer.
     int arms;           // m, 3 per point: from the center of mass, in world axes
@@ -340,6 +462,8 @@ struct Layout {
     int rest_memory;    // in a growth run, the memory of the body at rest
     int callback_state; // the state of the row that calls back
     int callbacks;      // callback_count entries of CallbackField values
+    int own_phases;     // of the waves, where the lanes follow different clocks
+    int summary;        // the SummaryField values, and then the record of the latest row
 
     int readback_size;
     int slot_count;

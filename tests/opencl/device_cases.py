@@ -6,9 +6,11 @@ from functools import partial
 import buoylab as bl
 import numpy as np
 from buoylab import _core
+from buoylab._solve.batches import Runs
 from buoylab._solve.problem import prepare
 from buoylab._solve.realtime import Batch, RunSettings, run_kernels
 from buoylab._solve.schedule import Schedule
+from buoylab._solve.summaries import ReferencePoses, Wanted, summarize
 from cases import lopsided_hull
 
 TUNINGS = {
@@ -104,7 +106,7 @@ def is_live_as_modeled(scene, loop, device, **settings):
 
 
 def terms_for(device):
-    """It makes three work-items, of which the last has only a part of a slice."""
+    """It makes four work-items, of which one has a part of a slice and the last has nothing."""
     return 35 if device._min_partition_slices else 3
 
 
@@ -156,6 +158,29 @@ def growth(device):
 
     assert np.isfinite(gains("cpu")).all()
     np.testing.assert_array_equal(gains(device), gains("cpu"))
+
+
+def summaries(device):
+    """Runs on several clocks in one launch, with every sum, in waves and in flat water."""
+    runs = Runs.of_grid(1, 3)
+    times = np.unique([np.arange(4) / fps for fps in (30, 25, 20)])
+    poses = np.tile(np.float32([1, -2, 0, 0.8, 0, 0.6, 0]), (len(times), 1))
+    references = ReferencePoses([poses], lambda duration: times)
+    wanted = Wanted(sum(_core.SummaryPart) - _core.SummaryPart.ERRORS, False, True, references)
+    for law, water in [("probes", SEA), ("hull", bl.waves.Calm())]:
+        problems = prepare([scene_of(law, terms_for(device), water=water)])
+        found, expected = (
+            summarize(
+                problems,
+                [loop_of("force", None, fps=fps, backend=backend) for fps in (25, 30, 20)],
+                runs,
+                wanted,
+            )
+            for backend in (device, "cpu")
+        )
+        assert (expected["heave_error"] > 0).all()
+        for name in expected.dtype.names:
+            np.testing.assert_array_equal(found[name], expected[name], err_msg=name)
 
 
 def volumes(device):
@@ -225,6 +250,7 @@ CASES = {law: partial(frames, law) for law in laws(3)} | {
         several_bodies,
         engine_steps,
         growth,
+        summaries,
         volumes,
         live,
         queries,

@@ -1,9 +1,17 @@
 """Launches are short, so that a watchdog never fires and Ctrl-C is noticed."""
 
+import importlib
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from buoylab._base import devices
+from buoylab._solve import summaries
+from buoylab._studies.sweep import evaluate
+from buoylab._verdict import runs
 from device_cases import SEA, follows_the_cpu, loop_of, scene_of, tuned
 from oclgrind import cleanly
+from paths import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -86,3 +94,28 @@ bl.simulate(scene_of("pontoons", 3, 40, water), loop)
     launches = cleanly(code, "--compute-units", "1").launches
     counts = [each.instructions for each in launches if each.kernel == "advance"]
     assert 1_500_000 / 20 < max(counts) < 1_500_000 < sum(counts)
+
+
+def test_the_headline_study_fills_a_gpu(device, monkeypatch):
+    """A device of 46 compute units lists its launches and skips them, and the CPU does the work."""
+    gpu = replace(device, _shaped_for_gpu=True, _largest_buffer=2 << 30)
+    tuning = devices.tuning_of(gpu)
+    tuning.compute_units = 46
+    tuning.skip_launches()
+    monkeypatch.setattr(devices, "tuning_of", lambda device: tuning)
+    summarize = summaries.summarize
+
+    def on_both(problems, loops, *arguments):
+        if loops[0].backend is gpu:
+            summarize(problems, loops, *arguments)
+        return summarize(problems, [each._replace(backend="cpu") for each in loops], *arguments)
+
+    monkeypatch.setattr(evaluate, "summarize", on_both)
+    monkeypatch.setattr(runs, "summarize", on_both)
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    study = importlib.import_module("headline").study("headline", None, gpu)
+    assert (study.verdict == "unstable").sum() == pytest.approx(9165, abs=20)
+    launches = tuning.skipped_launches
+    assert max(launches) >= study.verdict.size
+    assert np.mean(launches) >= 10_000
+    assert len(launches) < 500

@@ -26,7 +26,7 @@ def test_every_kernel(tuning):
     code = running(tuning, CASES) + in_stages + once.get(tuning, "")
     launches = cleanly(code, "--build-options", "-O1").launches  # which compiles sooner
     sources = "".join(path.read_text() for path in KERNELS.glob("*.cl"))
-    entry_points = set(re.findall(r"__kernel void (\w+)", sources))
+    entry_points = set(re.findall(r"__kernel (?:\w+ )?void (\w+)", sources))
     assert {launch.kernel for launch in launches} == entry_points
 
 

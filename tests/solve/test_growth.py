@@ -3,6 +3,7 @@
 import buoylab as bl
 import numpy as np
 import pytest
+from buoylab._solve import growth
 from buoylab._solve.growth import mass_matrix
 from buoylab._solve.problem import prepare
 from cases import BOAT, late_loop, lopsided_hull, pontoon_boat, raft
@@ -86,3 +87,66 @@ def test_late_heights_of_calm_water_change_nothing_however_late(monkeypatch):
     [rate] = bl.sweep(scene, loop, {"delay": [900]}, metrics=["growth_rate"]).growth_rate
     assert np.exp(-float(rate) * 900 / 20) > np.finfo(np.float32).max
     assert rate == pytest.approx(rate_of_linear_loop(scene, "force", 20, 0), rel=0.01)
+
+
+LINEAR = {
+    "late force": late_loop("force", 3, fps=45),
+    "no readback": late_loop("none", fps=20),
+    "late heights": late_loop("height", fps=30, integrator="rk4"),
+    "ahead": late_loop("force", fps=30, remedy="lookahead"),
+    "linearized": late_loop("force", 4, fps=30, remedy="linearize"),
+    "held": late_loop("buoyancy", 1, fps=24, substeps=3, hold_force=True),
+    "fixed step": late_loop("force", fps=70, physics_fps=50, physics="jolt"),
+    "piled up": late_loop("none", fps=70, physics_fps=50, accumulate_force=True),
+    "seldom": late_loop("force", 1, fps=60, request_every=3),
+    "random delay": late_loop("buoyancy", bl.Latency(frames=[1, 2, 4]), fps=90),
+}
+
+
+def rates_of(scene, loop, **options):
+    return growth.measure_growth(prepare([scene]), [loop], **options).item()
+
+
+@pytest.mark.parametrize("loop", LINEAR)
+@pytest.mark.parametrize("make_scene", [pontoon_boat, lopsided_hull])
+def test_a_frames_matrices_give_the_rate_of_a_long_simulation(make_scene, loop, monkeypatch):
+    simulated = rates_of(make_scene(), LINEAR[loop], simulates=True)
+    monkeypatch.setattr(growth, "_by_simulation", None)
+    assert rates_of(make_scene(), LINEAR[loop]) == pytest.approx(simulated, abs=2e-3, rel=2e-3)
+
+
+def coulomb(velocity):
+    return -1e-4 * np.sign(velocity)
+
+
+CENTERS = BOAT["pontoons"]["centers"]
+RISING = bl.forces.Pontoons(**BOAT["pontoons"], damping=900, only_rising=True)
+SPRINGS = bl.forces.Custom(CENTERS, buoyancy=lambda depth: 9e3 * np.maximum(depth, 0), drag=coulomb)
+
+
+@pytest.mark.parametrize(
+    ("scene", "loop"),
+    [
+        (pontoon_boat(buoyancy=RISING), late_loop("force")),
+        (pontoon_boat(buoyancy=SPRINGS), late_loop("none", fps=10)),
+        (pontoon_boat(), late_loop("force", state_delay=1)),
+        (pontoon_boat(), late_loop("force", remedy="extrapolate")),
+        (pontoon_boat(), late_loop("force", remedy="passivity")),
+        (pontoon_boat(), late_loop("force", pacing=bl.Pacing(jitter=0.2))),
+        (pontoon_boat(), late_loop("force", 9, fps=0.02)),
+    ],
+    ids=["kinked", "odd", "old state", "extrapolated", "passive", "uneven", "overflowing"],
+)
+def test_what_matrices_cannot_describe_is_simulated(scene, loop):
+    assert rates_of(scene, loop) == rates_of(scene, loop, simulates=True)
+
+
+def test_a_rate_does_not_depend_on_its_neighbors():
+    scenes = [
+        pontoon_boat(),
+        pontoon_boat(body=lopsided_hull().body),
+        pontoon_boat(buoyancy=RISING),
+    ]
+    loops = [late_loop("force", delay, fps=fps) for fps in (9, 60) for delay in range(0, 12, 2)]
+    alone = [[rates_of(scene, loop) for loop in loops] for scene in scenes]
+    np.testing.assert_array_equal(growth.measure_growth(prepare(scenes), loops), alone)

@@ -246,7 +246,7 @@ def test_only_a_jump_at_the_rest_takes_the_growth_rate_away(lift, has_rate):
 
 
 def test_growth_rates_alone_run_no_scene(monkeypatch):
-    monkeypatch.setattr(evaluate, "run_batches", None)
+    monkeypatch.setattr(evaluate, "summarize", None)
     monkeypatch.setattr(evaluate, "loop_faults", None)
     scene, loop = case("fail_late_drag_diverges")
     study = bl.sweep(scene, loop, {"fps": [30]}, metrics=["growth_rate"])

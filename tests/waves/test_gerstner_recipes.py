@@ -159,7 +159,8 @@ def test_a_recipe_is_a_value_whose_repr_is_its_call(water):
 def test_a_sweep_varies_a_recipes_arguments(index, path, values):
     body = bl.Body(bl.Sphere(1), density=500)
     buoyancy = bl.forces.Pontoons([[0, 0, 0]], 1)
-    scene = bl.Scenario(body, WATERS[index], buoyancy=buoyancy, duration=1)
+    start = bl.Pose((1, 2, 0))  # At the origin, a mirrored sea moves a sphere alike.
+    scene = bl.Scenario(body, WATERS[index], buoyancy=buoyancy, start=start, duration=1)
     over = {path: dict(zip(["same", "other"], values, strict=True))}
     errors = bl.sweep(scene, bl.FrameLoop(), over).heave_error.values
     assert errors[0] == bl.sweep(scene, bl.FrameLoop(), {"fps": [60]}).heave_error.item()

@@ -255,7 +255,7 @@ def test_it_works_in_submerged_compare_and_sweep():
     result = bl.compare(scene, fps=30)
     assert list(result.verdict.values) == ["stable", "stable", "stable", "unstable"]
     study = bl.sweep(scene, bl.FrameLoop(fps=30), {"water.seed": [3, 4]})
-    assert study.heave_error[0] == pytest.approx(result.heave_error[1].item(), rel=1e-9)
+    assert study.heave_error[0] == pytest.approx(result.heave_error[1].item(), abs=1e-7)  # float32
     assert 0 < study.heave_error[1] < 0.02
 
 

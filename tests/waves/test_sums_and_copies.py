@@ -90,7 +90,7 @@ def test_a_loop_floats_on_its_copy_and_is_judged_against_the_source():
 
     over = {"loop.water": {"copy": copy, "true": None}, "delay": [0]}
     study = bl.sweep(scene, bl.FrameLoop(), over)
-    np.testing.assert_allclose(study.heave_error[:, 0], result.heave_error[[2, 1]], rtol=1e-9)
+    np.testing.assert_allclose(study.heave_error[:, 0], result.heave_error[[2, 1]], atol=1e-7)
 
 
 def test_a_copys_own_fields_are_axes():

@@ -53,15 +53,14 @@ FUNCTION int spare_field(const Model* model, int index) {
     return callback_at(model, SET_LATE, index % count) + CALLBACK_LIFT + index / count;
 }
 
-FUNCTION void write_late_inputs(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
-                                GLOBAL const real* inputs) {
+FUNCTION void write_late_inputs(const Model* model, GLOBAL real* run, const Row* row) {
     for (int index = 0; index < model->layout.readback_size; ++index) {
         AT(run, spare_field(model, index)) = AT(run, model->layout.readback + index);
     }
-    if (step[STEP_SENDS] == (scalar)SENDS_HERE) {
-        send_readback(model, run, (int)step[STEP_SLOT]);
+    if (sends_here(row)) {
+        send_readback(model, run, slot_of(row));
     }
-    receive_readback(model, run, (int)step[STEP_SLOT], inputs);
+    receive_readback(model, run, row);
     for (int index = 0; index < model->layout.point_count; ++index) {
         write_inputs(run, callback_at(model, SET_LATE, index), local_water(model, run, index, 0),
                      load_vector(run, callback_at(model, SET_FRESH, index) + CALLBACK_SLIP));
@@ -71,9 +70,8 @@ FUNCTION void write_late_inputs(const Model* model, GLOBAL real* run, GLOBAL con
     }
 }
 
-ROUTINE void write_callback_inputs(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
-                                   GLOBAL const real* inputs) {
-    const State state = state_of_row(model, run, step);
+ROUTINE void write_callback_inputs(const Model* model, GLOBAL real* run, const Row* row) {
+    const State state = state_of_row(model, run, row);
     store_state(run, model->layout.callback_state, state);
     for (int index = 0; index < model->layout.point_count; ++index) {
         const LocalWater water = local_water(model, run, index, 0);
@@ -93,7 +91,7 @@ ROUTINE void write_callback_inputs(const Model* model, GLOBAL real* run, GLOBAL 
         }
     }
     if (model->layout.readback_mode == READBACK_HEIGHT) {
-        write_late_inputs(model, run, step, inputs);
+        write_late_inputs(model, run, row);
     }
 }
 

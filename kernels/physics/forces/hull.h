@@ -1,112 +1,95 @@
-// The volume of a triangle hull, for solid.h. Depth varies linearly over each triangle, which is
-// clipped at depth zero, and the vertical prisms from there to the water are summed.
+// The volume of a triangle hull, for solid.h. It follows prisms.h.
+//
+// In flat water the prisms are summed in the body's frame, with no vertex placed. A slice of
+// triangles that is wholly dry adds nothing, one that is wholly wet has a closed form, and only
+// those that the waterline may cross are clipped.
 
-// Which corners of a triangle are alone on their side of the waterline.
+// Flat water, as the body sees it. The depth of the point p is `depth` − up · p.
 typedef struct {
-    mask x, y, z;
-    mask is_cut;
-    mask mostly_wet;
-} Lone;
+    real depth; // m
+    Vector up;
+    Vector shadow; // A face of area A and inward normal n has the footprint A n · shadow.
+} Waterline;
 
-FUNCTION Lone lone_corner(Vector depth) {
-    const mask wet_x = depth.x > zero();
-    const mask wet_y = depth.y > zero();
-    const mask wet_z = depth.z > zero();
-    Lone lone;
-    lone.mostly_wet = (wet_x & wet_y) | (wet_z & (wet_x | wet_y));
-    lone.x = wet_x ^ lone.mostly_wet;
-    lone.y = wet_y ^ lone.mostly_wet;
-    lone.z = wet_z ^ lone.mostly_wet;
-    lone.is_cut = lone.x | lone.y | lone.z;
-    return lone;
-}
-
-FUNCTION real at_lone(Lone lone, Vector values) {
-    return pick(lone.x, values.x, pick(lone.y, values.y, values.z));
-}
-
-FUNCTION Vector with_lone(Lone lone, real own, Vector others) {
-    return vector_of(pick(lone.x, own, others.x), pick(lone.y, own, others.y),
-                     pick(lone.z, own, others.z));
-}
-
-// The waterline cuts off the lone corner, at these fractions of its two edges. Its own is 1.
-FUNCTION Vector cut_fractions(Lone lone, Vector depth) {
-    const real own = at_lone(lone, depth);
-    return with_lone(
-        lone, one(),
-        vector_of(own / (own - depth.x), own / (own - depth.y), own / (own - depth.z)));
-}
-
-// Corner weights m such that ∫ max(depth, 0) f dA = (A / 12) m · f for any linear f.
-FUNCTION Vector clipped_weights(Vector depth) {
-    const real sum = depth.x + depth.y + depth.z;
-    const Lone lone = lone_corner(depth);
-    const Vector whole =
-        pick_vector(lone.mostly_wet, vec_add(depth, vector_of(sum, sum, sum)), zero_vector());
-    if (!any_lane(lone.is_cut)) {
-        return whole;
+// These two give 24 ∫ depth dF as the volume, and 24 ∫ depth p dF as the moment, over footprints F.
+FUNCTION Displaced wet_slice(GLOBAL const scalar* slice, Waterline water, real middle_depth) {
+    real moments[10];
+    for (int index = 0; index < 10; ++index) {
+        moments[index] = vec_dot(water.shadow, splat_vector(slice + SLICE_MOMENTS + 3 * index));
     }
-
-    // If the lone corner is wet, its part is the whole result. If it is dry, its negative depths
-    // are taken back out of the whole triangle. Both cases add |depth|.
-    const Vector t = cut_fractions(lone, depth);
-    const Vector shares = with_lone(lone, NUM(5.0) - (t.x + t.y + t.z), t);
-    const real corner = magnitude(at_lone(lone, depth)) * t.x * t.y * t.z;
-    return pick_vector(lone.is_cut, vec_add(whole, vec_scale(shares, corner)), whole);
+    const Vector first = {moments[1], moments[2], moments[3]};
+    const Matrix second = {{moments[4], moments[7], moments[8]},
+                           {moments[7], moments[5], moments[9]},
+                           {moments[8], moments[9], moments[6]}};
+    const real volume = middle_depth * moments[0] - vec_dot(water.up, first);
+    const Vector moment = vec_sub(vec_scale(first, middle_depth), times(second, water.up));
+    const Displaced result = {
+        volume, vec_add(moment, vec_scale(splat_vector(slice + SLICE_MIDDLE), volume))};
+    return result;
 }
 
-FUNCTION Vector face_depths(const Model* model, GLOBAL const real* run, GLOBAL const int* face,
-                            int in_calm_water) {
-    return vector_of(depth_of(model, run, face[0], in_calm_water),
-                     depth_of(model, run, face[1], in_calm_water),
-                     depth_of(model, run, face[2], in_calm_water));
-}
-
-// The arms of a face's corners, with a row for each.
-FUNCTION Matrix face_arms(const Model* model, GLOBAL const real* run, GLOBAL const int* face) {
-    const Matrix arms = {arm_of(model, run, face[0]), arm_of(model, run, face[1]),
-                         arm_of(model, run, face[2])};
-    return arms;
-}
-
-FUNCTION int is_wet_anywhere(Vector depth) {
-    return any_lane((depth.x > zero()) | (depth.y > zero()) | (depth.z > zero()));
-}
-
-// The sum is left 24 times too large, for total_of_prisms.
-FUNCTION Displaced with_prism(Displaced sum, Matrix arms, Vector depth) {
-    const Vector a = arms.x;
-    const Vector b = arms.y;
-    const Vector c = arms.z;
-    // Twice the area seen from below: faces that look up take their prisms away.
-    const real footprint = (c.x - a.x) * (b.y - a.y) - (b.x - a.x) * (c.y - a.y);
-    const Vector weights = vec_scale(clipped_weights(depth), footprint);
-    const Vector column_middle =
-        vec_add(vector_of(a.z, b.z, c.z), vec_scale(depth, splat(NUM(0.5))));
-    sum.volume += weights.x + weights.y + weights.z;
-    sum.moment.x += vec_dot(weights, vector_of(a.x, b.x, c.x));
-    sum.moment.y += vec_dot(weights, vector_of(a.y, b.y, c.y));
-    sum.moment.z += vec_dot(weights, column_middle);
+FUNCTION Displaced clipped_slice(const Model* model, int number, int first, int end,
+                                 Waterline water) {
+    GLOBAL const scalar* normals =
+        settings_of(model) + MAX_SLICES * (int)SLICE_SIZE + 3 * number * model->layout.slice_size;
+    Displaced sum = {zero(), zero_vector()};
+    for (int index = first; index < end; ++index) {
+        GLOBAL const int* face = cell_of(model, index, 3);
+        const Matrix corners = {splat_vector(point_of(model, face[0])),
+                                splat_vector(point_of(model, face[1])),
+                                splat_vector(point_of(model, face[2]))};
+        const Vector depth =
+            vec_sub(vector_of(water.depth, water.depth, water.depth), times(corners, water.up));
+        if (is_wet_anywhere(depth)) {
+            const Vector inward = splat_vector(normals + 3 * (index - first));
+            const Vector weights = vec_scale(clipped_weights(depth), vec_dot(inward, water.shadow));
+            sum.volume += weights.x + weights.y + weights.z;
+            sum.moment = vec_add(sum.moment, transposed_times(corners, weights));
+        }
+    }
     return sum;
 }
 
-FUNCTION Displaced total_of_prisms(Displaced sum) {
-    const real share = splat(NUM(1.0) / NUM(24.0));
-    const Displaced result = {sum.volume * share, vec_scale(sum.moment, share)};
+FUNCTION Displaced pick_displaced(mask condition, Displaced a, Displaced b) {
+    const Displaced result = {pick(condition, a.volume, b.volume),
+                              pick_vector(condition, a.moment, b.moment)};
     return result;
+}
+
+ROUTINE Displaced displaced_in_flat_water(const Model* model, GLOBAL const real* run) {
+    const Matrix axes = {load_vector(run, RUN_PLACED_AXES), load_vector(run, RUN_PLACED_AXES + 3),
+                         load_vector(run, RUN_PLACED_AXES + 6)};
+    const Vector center_of_mass = load_vector(run, RUN_CENTER_OF_MASS);
+    const real center_depth = model->layers.water[WATER_LEVEL] - AT(run, RUN_PLACED_HEIGHT);
+    const Waterline water = {center_depth + vec_dot(axes.z, center_of_mass), axes.z,
+                             vec_cross(axes.x, axes.y)};
+    Sum sum = start_sum(model);
+    FOR_EACH_SLICE (model, sum) {
+        GLOBAL const scalar* slice = settings_of(model) + sum.number * SLICE_SIZE;
+        const real depth = water.depth - vec_dot(water.up, splat_vector(slice + SLICE_MIDDLE));
+        const real reach = vec_dot(vec_abs(water.up), splat_vector(slice + SLICE_HALF_SIDES));
+        const mask is_cut = magnitude(depth) <= reach;
+        if (any_lane(is_cut)) {
+            sum.slice.displaced =
+                pick_displaced(is_cut, clipped_slice(model, sum.number, sum.first, sum.end, water),
+                               sum.slice.displaced);
+        }
+        if (any_lane(depth > reach)) {
+            sum.slice.displaced =
+                pick_displaced(depth > reach, wet_slice(slice, water, depth), sum.slice.displaced);
+        }
+    }
+    // Each prism's middle is half its depth above its foot.
+    Displaced total = total_of_prisms(finish_sum(model, &sum).displaced);
+    total.moment = times(axes, vec_sub(total.moment, vec_scale(center_of_mass, total.volume)));
+    total.moment.z = (total.moment.z + center_depth * total.volume) * NUM(0.5);
+    return total;
 }
 
 FUNCTION Displaced displaced_by_solid(const Model* model, GLOBAL const real* run,
                                       int in_calm_water) {
-    Sum sum = start_sum(model);
-    FOR_EACH_TERM (index, model, sum) {
-        GLOBAL const int* face = cell_of(model, index, 3);
-        const Vector depth = face_depths(model, run, face, in_calm_water);
-        if (is_wet_anywhere(depth)) {
-            sum.slice.displaced =
-                with_prism(sum.slice.displaced, face_arms(model, run, face), depth);
-        }
+    if (in_calm_water || model->layout.is_flat) {
+        return displaced_in_flat_water(model, run);
     }
-    return total_of_prisms(finish_sum(model, &sum).displaced);
+    return displaced_by_prisms(model, run, 0);
 }

@@ -13,13 +13,17 @@ FUNCTION Wrench in_world_axes(State state, Vector force, Vector torque) {
     return wrench_of(times(world_from_body, force), times(world_from_body, torque));
 }
 
-ROUTINE OwnForces own_forces(const Model* model, GLOBAL const real* run, GLOBAL const real* inputs,
+FUNCTION Wrench input_wrench(const Row* row, int field) {
+    return wrench_of(input_vector(row, field), input_vector(row, field + 3));
+}
+
+ROUTINE OwnForces own_forces(const Model* model, GLOBAL const real* run, const Row* row,
                              State state, real wet_volume) {
     OwnForces own = {damping_wrench(run, state, damping_at(run, wet_volume)), no_wrench(),
                      no_wrench(), zero()};
     if (model->layout.input_size > INPUT_THRUST) {
-        const Wrench thrust = wrench_add(load_wrench(inputs, INPUT_THRUST),
-                                         wrench_scale(load_wrench(inputs, INPUT_WET_THRUST),
+        const Wrench thrust = wrench_add(input_wrench(row, INPUT_THRUST),
+                                         wrench_scale(input_wrench(row, INPUT_WET_THRUST),
                                                       pick(wet_volume > zero(), one(), zero())));
         own.thrust = in_world_axes(state, thrust.force, thrust.torque);
     }

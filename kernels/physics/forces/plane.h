@@ -1,10 +1,10 @@
 // The force law that takes the water as one plane, sampled at point 0. See frame.h for what a law
-// defines; it follows hull.h, and wrenches.h completes it.
+// defines; it follows prisms.h, and wrenches.h completes it.
 
 // realtime/samples.cpp packs the settings in this order, and model/game_laws.h gives their units.
 enum PlaneSetting { PLANE_RATIO, PLANE_LINEAR_DRAG, PLANE_ANGULAR_DRAG, PLANE_VOLUME, PLANE_BOX };
 
-// The prisms of hull.h are exact under any plane.
+// The prisms of prisms.h are exact under any plane.
 FUNCTION Displaced displaced_now(const Model* model, GLOBAL const real* run) {
     Vector normal = vector_of(zero(), zero(), one());
     if (has_slopes(model)) {
@@ -33,14 +33,14 @@ FUNCTION real relative_density(const Model* model, GLOBAL const real* run) {
 
 // A row that only sends a request has no step of its own, and takes the last one's length.
 FUNCTION real step_length(const Model* model, GLOBAL real* run, Evaluation evaluation) {
-    if ((int)evaluation.step[STEP_STAGE] == STAGE_REQUEST) {
+    if (stage_of(evaluation.row) == STAGE_REQUEST) {
         return AT(run, model->layout.law_memory + TRACK_VALUES);
     }
     const int kept = renew_values(model, run, evaluation);
     if (kept != 0) {
-        AT(run, kept) = splat(evaluation.step[STEP_DT]);
+        AT(run, kept) = step_value(evaluation.row, STEP_DT);
     }
-    return splat(evaluation.step[STEP_DT]);
+    return step_value(evaluation.row, STEP_DT);
 }
 
 // The share of a drag that is left when the change that it makes may not outdo the velocity.
@@ -96,7 +96,7 @@ ROUTINE real compute_forces(const Model* model, GLOBAL real* run, State state,
 }
 
 FUNCTION CalmLoad calm_load(const Model* model, GLOBAL const real* run) {
-    CalmLoad load = calm_archimedes(model, run, displaced_by_solid(model, run, 1));
+    CalmLoad load = calm_archimedes(model, run, displaced_by_prisms(model, run, 1));
     load.buoyancy = wrench_scale(load.buoyancy, relative_density(model, run));
     load.potential *= relative_density(model, run);
     return load;

@@ -1,6 +1,6 @@
 // The force law of Kerner's "Water interaction model for boats in video games": pressure, friction,
 // pressure drag and slamming on each triangle. See frame.h for what a law defines; it follows
-// hull.h and powers.h, and wrenches.h completes it.
+// prisms.h and powers.h, and wrenches.h completes it.
 
 // realtime/samples.cpp packs the settings in this order, and model/game_laws.h gives their units.
 enum TriangleSetting {
@@ -20,22 +20,23 @@ enum TriangleSetting {
 #define LEAST_REYNOLDS NUM(1e4) // the friction line has a pole at 100
 
 FUNCTION Displaced displaced_now(const Model* model, GLOBAL const real* run) {
-    return displaced_by_solid(model, run, 0);
+    return displaced_by_prisms(model, run, 0);
 }
 
 FUNCTION CalmLoad calm_load(const Model* model, GLOBAL const real* run) {
-    return calm_archimedes(model, run, displaced_by_solid(model, run, 1));
+    return calm_archimedes(model, run, displaced_by_prisms(model, run, 1));
 }
 
 // Corner weights m such that ∫ f dA over the wet part is A m · f for any linear f.
 FUNCTION Vector wet_weights(Vector depth) {
     const Lone lone = lone_corner(depth);
     const real third = splat(NUM(1.0) / NUM(3.0));
-    const Vector t = cut_fractions(lone, depth);
+    const Vector t = cut_fractions(lone);
     const Vector shares = with_lone(lone, NUM(4.0) - (t.x + t.y + t.z), t);
     const Vector corner =
-        pick_vector(lone.is_cut, vec_scale(shares, t.x * t.y * t.z * third), zero_vector());
-    return pick_vector(lone.mostly_wet, vec_sub(vector_of(third, third, third), corner), corner);
+        where_cut(lone, vec_scale(shares, t.x * t.y * t.z * third), zero_vector());
+    return pick_vector(is_mostly_wet(lone), vec_sub(vector_of(third, third, third), corner),
+                       corner);
 }
 
 // ½ ρ C_F (kg/m³), with the ITTC 1957 line C_F = 0.075 / (log₁₀ Re − 2)².
@@ -54,7 +55,7 @@ FUNCTION real face_pressure(const Model* model, int first, real speed, real cosi
     }
     const real held = larger(cosine, splat(FADING_ANGLE));
     return (speed * setting(model, first + 1) + setting(model, first)) * speed *
-           power_of(held, setting(model, first + 2)) * (larger(cosine, zero()) / held);
+           power_of(held, splat(setting(model, first + 2))) * (larger(cosine, zero()) / held);
 }
 
 // The force on a unit of wet area. `slamming` is the share of the stopping force, times 2 m / S.
@@ -77,7 +78,7 @@ FUNCTION Vector face_stress(const Model* model, Vector normal, Vector slip, real
 FUNCTION real slamming_gain(const Model* model, GLOBAL const real* run, Vector change, real age) {
     const real share = length_of(change) / (age * setting(model, TRIANGLE_SLAM_ACCELERATION));
     return power_of(pick(age > zero(), smaller(share, one()), zero()),
-                    setting(model, TRIANGLE_SLAM_POWER)) *
+                    splat(setting(model, TRIANGLE_SLAM_POWER))) *
            AT(run, RUN_MASS) * (NUM(2.0) / setting(model, TRIANGLE_TOTAL_AREA));
 }
 

@@ -39,7 +39,7 @@ ROUTINE void store_derivatives(const Model* model, GLOBAL real* run, State state
         }
         moved.velocity = vec_add(state.velocity, choose_steps(variable, 3, step));
         moved.angular_velocity = vec_add(state.angular_velocity, choose_steps(variable, 6, step));
-        place_points(model, run, moved, NUM(0.0));
+        place_points(model, run, placement_at(run, moved));
         compute_forces(model, run, moved, evaluation);
         if (variable < LINEAR_VARIABLES) {
             store_wrench(run, columns + 6 * variable,

@@ -12,8 +12,10 @@
 //   HAS_LAYERS           0 leaves out the code for layers and currents
 //   GENERAL_STEP         0 leaves out what only a Layout::is_general_step needs
 //   gather(from, places) from[place] in each lane, with the places as whole reals
+//   load_lanes(from)     consecutive numbers, one in each lane
 //   fused(a, b, c)       a × b + c, rounded once; slow on a processor that cannot do that
-//   splat, square_root, any_lane, lane_numbers, and optionally a faster FRACTION(x) = x − round(x)
+//   splat, square_root, any_lane, first_lane and lane_numbers
+//   FRACTION(x)          optionally, a faster x − round(x)
 //
 // Every lane must get the same bits whatever its neighbors hold. So nothing branches on a `real`,
 // except to skip work through any_lane that would change no lane.
@@ -83,4 +85,20 @@ FUNCTION real sine_of_turns(real turns) {
 }
 FUNCTION real cosine_of_turns(real turns) {
     return unscaled_sine(NUM(0.25) - magnitude(within_half_turn(turns))) * SINE_SCALE;
+}
+
+// The angle of (x, y), for x ≥ 0 and y ≥ 0 (rad). It is measured from the nearest of 0, π/4 and
+// π/2, which leaves a tangent under 0.42 for Gregory's series.
+FUNCTION real angle_of(real x, real y) {
+    const mask is_low = y <= x * NUM(0.41421356);
+    const mask is_high = x < y * NUM(0.41421356);
+    const real tangent = pick(is_low, y, pick(is_high, -x, y - x)) /
+                         pick(is_low, pick(x > zero(), x, one()), pick(is_high, y, y + x));
+    const real square = tangent * tangent;
+    real series = zero();
+    for (int odd = FLOAT64 ? 39 : 15; odd > 0; odd -= 2) {
+        series = NUM(1.0) / (scalar)odd - series * square;
+    }
+    return pick(is_low, zero(), pick(is_high, splat(TWO_PI / 4), splat(TWO_PI / 8))) +
+           series * tangent;
 }

@@ -2,20 +2,17 @@
 
 // For base ≥ 0 and exponent ≥ 0: a factor for each whole unit and each binary digit of the
 // exponent.
-FUNCTION real power_of(real base, scalar exponent) {
+FUNCTION real power_of(real base, real exponent) {
     real result = one();
-    while (exponent >= NUM(1.0)) {
-        result *= base;
-        exponent -= NUM(1.0);
+    for (mask is_due = exponent >= one(); any_lane(is_due); is_due = exponent >= one()) {
+        result = pick(is_due, result * base, result);
+        exponent = pick(is_due, exponent - NUM(1.0), exponent);
     }
-    scalar digit = NUM(0.5);
-    while (exponent > EPSILON) {
+    for (scalar digit = NUM(0.5); any_lane(exponent > splat(EPSILON)); digit *= NUM(0.5)) {
+        const mask is_due = (exponent >= splat(digit)) & (exponent > splat(EPSILON));
         base = square_root(base);
-        if (exponent >= digit) {
-            result *= base;
-            exponent -= digit;
-        }
-        digit *= NUM(0.5);
+        result = pick(is_due, result * base, result);
+        exponent = pick(is_due, exponent - digit, exponent);
     }
     return result;
 }

@@ -17,12 +17,18 @@ FUNCTION Vector vector_of(real x, real y, real z) {
     const Vector result = {x, y, z};
     return result;
 }
+FUNCTION Vector splat_vector(GLOBAL const scalar* numbers) {
+    return vector_of(splat(numbers[0]), splat(numbers[1]), splat(numbers[2]));
+}
 FUNCTION Vector zero_vector(void) { return vector_of(zero(), zero(), zero()); }
 FUNCTION Vector vec_add(Vector a, Vector b) { return vector_of(a.x + b.x, a.y + b.y, a.z + b.z); }
 FUNCTION Vector vec_sub(Vector a, Vector b) { return vector_of(a.x - b.x, a.y - b.y, a.z - b.z); }
 FUNCTION Vector vec_scale(Vector a, real by) { return vector_of(a.x * by, a.y * by, a.z * by); }
 FUNCTION Vector vec_mul(Vector a, Vector b) { return vector_of(a.x * b.x, a.y * b.y, a.z * b.z); }
 FUNCTION real vec_dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+FUNCTION Vector vec_abs(Vector a) {
+    return vector_of(magnitude(a.x), magnitude(a.y), magnitude(a.z));
+}
 FUNCTION real length_of(Vector a) { return square_root(vec_dot(a, a)); }
 FUNCTION Vector vec_cross(Vector a, Vector b) {
     return vector_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);

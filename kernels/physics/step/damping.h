@@ -24,17 +24,18 @@ FUNCTION Damping damping_at(GLOBAL const real* run, real wet_volume) {
 }
 
 // The factor on a setting c that makes it the rate (1 − k) / h.
-FUNCTION real damping_gain(const Model* model, GLOBAL const scalar* step, real setting) {
-    const scalar gain = step[STEP_DAMPING_GAIN];
-    const real loss = setting * (gain * step[STEP_DT]); // c h
+FUNCTION real damping_gain(const Model* model, const Row* row, real setting) {
+    const real gain = step_value(row, STEP_DAMPING_GAIN);
+    const real loss = setting * (gain * step_value(row, STEP_DT)); // c h
     if (model->layout.damping_form == DAMPING_IMPLICIT) {
         return gain / (one() + loss);
     }
     if (model->layout.damping_form == DAMPING_POWER) {
-        const real kept = power_of(larger(one() - setting, zero()), gain * step[STEP_DT]);
+        const real kept =
+            power_of(larger(one() - setting, zero()), gain * step_value(row, STEP_DT));
         return pick(loss > zero(), (one() - kept) * gain / loss, one());
     }
-    return pick(loss > one(), gain / loss, splat(gain));
+    return pick(loss > one(), gain / loss, gain);
 }
 
 FUNCTION Wrench damping_wrench(GLOBAL const real* run, State state, Damping rates) {
@@ -43,10 +44,10 @@ FUNCTION Wrench damping_wrench(GLOBAL const real* run, State state, Damping rate
 }
 
 // The wrench that takes from this state what the row's damping takes.
-ROUTINE Wrench applied_damping(const Model* model, GLOBAL const real* run,
-                               GLOBAL const scalar* step, State state) {
+ROUTINE Wrench applied_damping(const Model* model, GLOBAL const real* run, const Row* row,
+                               State state) {
     const Damping settings = damping_at(run, AT(run, RUN_HELD_VOLUME));
     const Wrench whole = damping_wrench(run, state, settings);
-    return wrench_of(vec_scale(whole.force, damping_gain(model, step, settings.linear)),
-                     vec_scale(whole.torque, damping_gain(model, step, settings.angular)));
+    return wrench_of(vec_scale(whole.force, damping_gain(model, row, settings.linear)),
+                     vec_scale(whole.torque, damping_gain(model, row, settings.angular)));
 }

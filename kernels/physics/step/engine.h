@@ -9,9 +9,8 @@
 //   damp                      with DAMPING_AFTER_MOVE
 
 // An added mass shares the damping's impulse, as it does that of any force.
-ROUTINE State damped(const Model* model, GLOBAL const real* run, GLOBAL const scalar* step,
-                     State state) {
-    const Wrench wrench = applied_damping(model, run, step, state);
+ROUTINE State damped(const Model* model, GLOBAL const real* run, const Row* row, State state) {
+    const Wrench wrench = applied_damping(model, run, row, state);
     const Matrix world_from_body = rotation_matrix(state.quaternion);
     const Twist push = in_body_axes(world_from_body, wrench.force, wrench.torque);
     Twist rate = twist_of(vec_scale(push.linear, one() / AT(run, RUN_MASS)),
@@ -21,7 +20,7 @@ ROUTINE State damped(const Model* model, GLOBAL const real* run, GLOBAL const sc
     }
     return kicked(
         state, twist_of(times(world_from_body, rate.linear), times(world_from_body, rate.angular)),
-        splat(step[STEP_DT]));
+        step_value(row, STEP_DT));
 }
 
 // One Newton step on I (ω′ − ω) + h ω′ × I ω′ = 0 from ω′ = ω, in body axes. It loses energy.
@@ -71,31 +70,32 @@ ROUTINE State precessed(const Model* model, GLOBAL const real* run, State state,
 }
 
 // A cap of 0 is none.
-FUNCTION Vector capped(Vector spin, scalar cap) {
-    if (cap == NUM(0.0)) {
+FUNCTION Vector capped(Vector spin, real cap) {
+    if (first_lane(cap) == NUM(0.0)) {
         return spin;
     }
     const real speed = length_of(spin);
-    return vec_scale(spin, pick(speed > splat(cap), cap / speed, one()));
+    return vec_scale(spin, pick(speed > cap, cap / speed, one()));
 }
 
-ROUTINE State engine_step(const Model* model, GLOBAL const real* run, GLOBAL const scalar* step,
-                          State state, Twist acceleration) {
+ROUTINE State engine_step(const Model* model, GLOBAL const real* run, const Row* row, State state,
+                          Twist acceleration) {
     const int order = model->layout.damping_order;
     const int count = model->layout.solver_substeps;
-    const real dt = splat(step[STEP_DT] / (scalar)count);
+    const real dt = step_value(row, STEP_DT) / (scalar)count;
     if (order == DAMPING_BEFORE_FORCES) {
-        state = damped(model, run, step, state);
+        state = damped(model, run, row, state);
     }
     for (int substep = 1; substep <= count; ++substep) {
         state = kicked(precessed(model, run, state, GYROSCOPIC_IMPLICIT, dt), acceleration, dt);
         state = precessed(model, run, state, GYROSCOPIC_CONSERVING, dt);
         if (order == DAMPING_AFTER_FORCES && substep == count) {
-            state = damped(model, run, step, state);
+            state = damped(model, run, row, state);
         }
-        state.angular_velocity = capped(capped(state.angular_velocity, model->layout.max_spin),
-                                        model->layout.max_turn / step[STEP_DT]);
+        state.angular_velocity =
+            capped(capped(state.angular_velocity, splat(model->layout.max_spin)),
+                   splat(model->layout.max_turn) / step_value(row, STEP_DT));
         state = drifted(state, state, dt);
     }
-    return order == DAMPING_AFTER_MOVE ? damped(model, run, step, state) : state;
+    return order == DAMPING_AFTER_MOVE ? damped(model, run, row, state) : state;
 }

@@ -2,6 +2,10 @@
 //
 // The run is compared with a twin that is put back at rest every frame. All of the twin's frames
 // are therefore alike, so it is stepped once, as the first frame.
+//
+// A frame that ENDS_PROBE has no twin. It leaves its deviation from rest in RUN_RESPONSE, and
+// starts the next frame at RUN_PERTURBATION. From those, realtime/linear_growth.h finds a frame's
+// matrices.
 
 typedef struct {
     Vector pose; // heave (m), roll and pitch (rad) about the world's axes; x, y and yaw are dropped
@@ -29,6 +33,36 @@ FUNCTION void place_near_rest(GLOBAL real* run, Deviation deviation, real scale)
     store_state(run, RUN_STATE, state);
 }
 
+FUNCTION Deviation load_deviation(GLOBAL const real* run, int index) {
+    const Deviation deviation = {load_vector(run, index), load_vector(run, index + 3),
+                                 load_vector(run, index + 6)};
+    return deviation;
+}
+
+// The deviation of the run's state from the one at this index.
+FUNCTION Deviation deviation_from(GLOBAL const real* run, int index) {
+    const State state = load_state(run, RUN_STATE);
+    const State twin = load_state(run, index);
+    const Vector half_turn = product_of(state.quaternion, conjugate(twin.quaternion)).axis;
+    const Deviation whole = {
+        {state.center.z - twin.center.z, half_turn.x * NUM(2.0), half_turn.y * NUM(2.0)},
+        vec_sub(state.velocity, twin.velocity),
+        vec_sub(state.angular_velocity, twin.angular_velocity)};
+    Deviation deviation = whole;
+    deviation.velocity.x = kept_drift(run, 0, whole);
+    deviation.velocity.y = kept_drift(run, 1, whole);
+    deviation.angular_velocity.z = kept_drift(run, 2, whole);
+    return deviation;
+}
+
+ROUTINE void end_probe(GLOBAL real* run) {
+    const Deviation response = deviation_from(run, RUN_REST);
+    store_vector(run, RUN_RESPONSE, response.pose);
+    store_vector(run, RUN_RESPONSE + 3, response.velocity);
+    store_vector(run, RUN_RESPONSE + 6, response.angular_velocity);
+    place_near_rest(run, load_deviation(run, RUN_PERTURBATION), one());
+}
+
 // Runs after the twin's frame. It keeps the twin's result, fills the delay line with the twin's
 // readback, and perturbs the body.
 ROUTINE void start_growth(const Model* model, GLOBAL real* run) {
@@ -44,27 +78,13 @@ ROUTINE void start_growth(const Model* model, GLOBAL real* run) {
     for (int index = 0; index < model->layout.memory_size; ++index) {
         AT(run, model->layout.rest_memory + index) = AT(run, model->layout.memory + index);
     }
-    const Deviation perturbation = {load_vector(run, RUN_PERTURBATION),
-                                    load_vector(run, RUN_PERTURBATION + 3),
-                                    load_vector(run, RUN_PERTURBATION + 6)};
-    place_near_rest(run, perturbation, one());
+    place_near_rest(run, load_deviation(run, RUN_PERTURBATION), one());
 }
 
 // Scales the difference from the twin, delay line included, back to a weighted size of 1.
 // Returns the size that it had.
 ROUTINE real rescale_deviation(const Model* model, GLOBAL real* run) {
-    const State state = load_state(run, RUN_STATE);
-    const State twin = load_state(run, RUN_STEPPED_REST);
-    const Vector half_turn = product_of(state.quaternion, conjugate(twin.quaternion)).axis;
-    const Deviation whole = {
-        {state.center.z - twin.center.z, half_turn.x * NUM(2.0), half_turn.y * NUM(2.0)},
-        vec_sub(state.velocity, twin.velocity),
-        vec_sub(state.angular_velocity, twin.angular_velocity)};
-    Deviation deviation = whole;
-    deviation.velocity.x = kept_drift(run, 0, whole);
-    deviation.velocity.y = kept_drift(run, 1, whole);
-    deviation.angular_velocity.z = kept_drift(run, 2, whole);
-
+    const Deviation deviation = deviation_from(run, RUN_STEPPED_REST);
     const Vector pose = vec_mul(deviation.pose, load_vector(run, RUN_WEIGHTS));
     const Vector motion = vec_mul(deviation.velocity, load_vector(run, RUN_WEIGHTS + 3));
     const Vector spin = vec_mul(deviation.angular_velocity, load_vector(run, RUN_WEIGHTS + 6));
@@ -93,6 +113,8 @@ ROUTINE real rescale_deviation(const Model* model, GLOBAL real* run) {
 FUNCTION real follow_growth(const Model* model, GLOBAL real* run, int ends) {
     if (ends == ENDS_FIRST_FRAME) {
         start_growth(model, run);
+    } else if (ends == ENDS_PROBE) {
+        end_probe(run);
     }
     return ends == ENDS_LATER_FRAME ? rescale_deviation(model, run) : one();
 }

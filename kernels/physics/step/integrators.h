@@ -100,9 +100,9 @@ FUNCTION State summed(State a, State b, real by) {
 }
 
 // Classical Runge–Kutta on all 13 numbers, with dq/dt = ω q / 2.
-FUNCTION State runge_kutta_stage(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
-                                 State state, Twist acceleration) {
-    const int stage = (int)step[STEP_STAGE];
+FUNCTION State runge_kutta_stage(const Model* model, GLOBAL real* run, const Row* row, State state,
+                                 Twist acceleration) {
+    const int stage = stage_of(row);
     const int start = model->layout.stages;
     const int sum = start + STATE_SIZE;
     if (stage == STAGE_RK_1) {
@@ -116,11 +116,11 @@ FUNCTION State runge_kutta_stage(const Model* model, GLOBAL real* run, GLOBAL co
                           vec_add(vec_scale(half_spin, q.w), vec_cross(half_spin, q.axis))},
                          acceleration.linear,
                          acceleration.angular};
-    State next = summed(load_state(run, sum), slope, splat(step[STEP_SHARE]));
+    State next = summed(load_state(run, sum), slope, step_value(row, STEP_SHARE));
     if (stage != STAGE_RK_4) {
         store_state(run, sum, next);
-        const scalar ahead = stage == STAGE_RK_3 ? step[STEP_DT] : step[STEP_DT] * NUM(0.5);
-        next = summed(load_state(run, start), slope, splat(ahead));
+        const real ahead = step_value(row, STEP_DT) * (stage == STAGE_RK_3 ? NUM(1.0) : NUM(0.5));
+        next = summed(load_state(run, start), slope, ahead);
     }
     next.quaternion = composed(next.quaternion, quaternion_of(one(), zero_vector()));
     return next;
@@ -128,10 +128,10 @@ FUNCTION State runge_kutta_stage(const Model* model, GLOBAL real* run, GLOBAL co
 
 // Velocity Verlet takes its second force at the velocity that Euler's step predicts, which keeps
 // it second order under drag.
-ROUTINE State other_stage(const Model* model, GLOBAL real* run, GLOBAL const scalar* step,
-                          State state, Twist acceleration) {
-    const int stage = (int)step[STEP_STAGE];
-    const real dt = splat(step[STEP_DT]);
+ROUTINE State other_stage(const Model* model, GLOBAL real* run, const Row* row, State state,
+                          Twist acceleration) {
+    const int stage = stage_of(row);
+    const real dt = step_value(row, STEP_DT);
     if (stage == STAGE_EXPLICIT) {
         return drifted(kicked(state, acceleration, dt), state, dt);
     }
@@ -143,7 +143,7 @@ ROUTINE State other_stage(const Model* model, GLOBAL real* run, GLOBAL const sca
     if (stage == STAGE_VERLET_2) {
         return kicked(load_state(run, model->layout.stages), acceleration, dt * NUM(0.5));
     }
-    return runge_kutta_stage(model, run, step, state, acceleration);
+    return runge_kutta_stage(model, run, row, state, acceleration);
 }
 
 FUNCTION int is_first_stage(int stage) { return stage <= STAGE_VERLET_1 || stage == STAGE_RK_1; }

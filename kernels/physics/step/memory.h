@@ -8,10 +8,8 @@ FUNCTION int track_size(const Model* model) {
 }
 
 FUNCTION int track_of(const Model* model, Evaluation evaluation) {
-    const int is_old =
-        model->layout.state_delay > 0 && (int)evaluation.step[STEP_STAGE] >= STAGE_REQUEST;
-    const int is_second =
-        evaluation.heights_are_late || is_old || evaluation.step[STEP_LEAD] != NUM(0.0);
+    const int is_old = model->layout.state_delay > 0 && stage_of(evaluation.row) >= STAGE_REQUEST;
+    const int is_second = evaluation.heights_are_late || is_old || looks_ahead(evaluation.row);
     return model->layout.law_memory + is_second * track_size(model);
 }
 
@@ -22,12 +20,12 @@ FUNCTION int earlier_values(const Model* model, Evaluation evaluation) {
 
 // The age of the earlier values (s), or 0 if there are none.
 FUNCTION real age_of_values(const Model* model, GLOBAL const real* run, Evaluation evaluation) {
-    const int stage = (int)evaluation.step[STEP_STAGE];
-    scalar into_step = NUM(0.0);
+    const int stage = stage_of(evaluation.row);
+    real into_step = zero();
     if (stage == STAGE_RK_2 || stage == STAGE_RK_3) {
-        into_step = evaluation.step[STEP_DT] * NUM(0.5);
+        into_step = step_value(evaluation.row, STEP_DT) * NUM(0.5);
     } else if (stage == STAGE_VERLET_2 || stage == STAGE_RK_4) {
-        into_step = evaluation.step[STEP_DT];
+        into_step = step_value(evaluation.row, STEP_DT);
     }
     const real elapsed = AT(run, track_of(model, evaluation) + TRACK_ELAPSED);
     return pick(elapsed > zero(), elapsed + into_step, zero());
@@ -37,12 +35,13 @@ FUNCTION real age_of_values(const Model* model, GLOBAL const real* run, Evaluati
 // remembered. A step's first stage is remembered unless it holds an earlier step's force. So is a
 // request for forces ahead, and where there is none, the script's own row.
 FUNCTION int renew_values(const Model* model, GLOBAL real* run, Evaluation evaluation) {
-    GLOBAL const scalar* step = evaluation.step;
-    const int stage = (int)step[STEP_STAGE];
-    const int starts_step = is_first_stage(stage) && (int)step[STEP_HOLDS] != HOLDS_EARLIER_STEP;
+    const Row* row = evaluation.row;
+    const int stage = stage_of(row);
+    const int starts_step =
+        is_first_stage(stage) && (int)row->step[STEP_HOLDS] != HOLDS_EARLIER_STEP;
     const int sends_forces_ahead =
         model->layout.remedy == REMEDY_LOOKAHEAD && model->layout.readback_mode != READBACK_HEIGHT;
-    const int is_of_game = sends_forces_ahead ? step[STEP_LEAD] != NUM(0.0) : stage == STAGE_SCRIPT;
+    const int is_of_game = sends_forces_ahead ? looks_ahead(row) : stage == STAGE_SCRIPT;
     if (model->layout.remembered_size == 0 || !(starts_step || is_of_game)) {
         return 0;
     }
@@ -51,9 +50,9 @@ FUNCTION int renew_values(const Model* model, GLOBAL real* run, Evaluation evalu
 }
 
 // After a step's last stage, its values become the earlier ones.
-ROUTINE void age_memory(const Model* model, GLOBAL real* run, GLOBAL const scalar* step) {
+ROUTINE void age_memory(const Model* model, GLOBAL real* run, const Row* row) {
     const int size = model->layout.remembered_size;
-    for (int number = 0; number < 2 && is_last_stage((int)step[STEP_STAGE]); ++number) {
+    for (int number = 0; number < 2 && is_last_stage(stage_of(row)); ++number) {
         GLOBAL real* track = &AT(run, model->layout.law_memory + number * track_size(model));
         const mask is_renewed = AT(track, TRACK_IS_RENEWED) > zero();
         for (int index = TRACK_VALUES; index < TRACK_VALUES + size && any_lane(is_renewed);
@@ -61,8 +60,9 @@ ROUTINE void age_memory(const Model* model, GLOBAL real* run, GLOBAL const scala
             AT(track, index) = pick(is_renewed, AT(track, index + size), AT(track, index));
         }
         const real elapsed = AT(track, TRACK_ELAPSED);
-        AT(track, TRACK_ELAPSED) = pick(is_renewed, splat(step[STEP_DT]),
-                                        pick(elapsed > zero(), elapsed + step[STEP_DT], zero()));
+        AT(track, TRACK_ELAPSED) =
+            pick(is_renewed, step_value(row, STEP_DT),
+                 pick(elapsed > zero(), elapsed + step_value(row, STEP_DT), zero()));
         AT(track, TRACK_IS_RENEWED) = zero();
     }
 }

@@ -85,8 +85,10 @@ FUNCTION void end_slice(const Model* model, Sum* sum) {
     start_slice(model, sum, sum->end, sum->number + 1);
 }
 
+#define FOR_EACH_SLICE(model, sum) for (; (sum).first < (sum).end; end_slice(model, &(sum)))
+
 // NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared
 #define FOR_EACH_TERM(index, model, sum)                                                           \
-    for (; (sum).first < (sum).end; end_slice(model, &(sum)))                                      \
+    FOR_EACH_SLICE (model, sum)                                                                    \
         for (int index = (sum).first; index < (sum).end; ++index)
 // NOLINTEND(bugprone-macro-parentheses)

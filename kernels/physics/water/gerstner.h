@@ -10,6 +10,7 @@ typedef struct {
     GLOBAL const scalar* shared_phases; // per wave, when all points have one time
     GLOBAL const real* own_phases;      // otherwise per wave, own_stride apart
     int own_stride;                     // 0 selects the shared phases
+    int group_stride;                   // from one lane group's own phases to the next one's
 } Sea;
 
 FUNCTION GLOBAL const scalar* wave_of(Sea sea, int index) {
@@ -18,7 +19,7 @@ FUNCTION GLOBAL const scalar* wave_of(Sea sea, int index) {
 
 FUNCTION Sea for_group(Sea sea, int group) {
     if (sea.own_stride != 0) {
-        sea.own_phases += group;
+        sea.own_phases += group * sea.group_stride;
     }
     return sea;
 }
@@ -37,30 +38,50 @@ FUNCTION real wave_angle(Sea sea, int index, Label a, real phase) {
 // lane groups take turns at each wave, and their angles are found one wave ahead. Callers pass a
 // constant `count`, so that all of this stays in registers. A cosine is the sine of a quarter turn
 // more.
-FUNCTION real angle_ahead(Sea sea, int index, int group, const Label* labels, int for_cosine) {
-    const int wave = index < sea.wave_count ? index : sea.wave_count - 1;
+FUNCTION real angle_at(Sea sea, int wave, int group, const Label* labels, int for_cosine) {
     const real phase = phase_of(for_group(sea, group), wave);
     return within_half_turn(
         wave_angle(sea, wave, labels[group], for_cosine ? phase + NUM(0.25) : phase));
+}
+
+// Adds a wave's sway to each sum or, with `rises`, its height to each sum's x.
+FUNCTION void add_wave(Sea sea, int wave, int is_last, int rises, int count, const Label* labels,
+                       real* angles, Label* sums) {
+    GLOBAL const scalar* fields = wave_of(sea, wave);
+    for (int group = 0; group < count; ++group) {
+        const real sine = unscaled_sine(angles[group]);
+        if (!is_last) {
+            angles[group] = angle_at(sea, wave + 1, group, labels, rises);
+        }
+        sums[group].x =
+            fused(sine, splat(fields[rises ? WAVE_AMPLITUDE : WAVE_SWAY_X]), sums[group].x);
+        if (!rises) {
+            sums[group].y = fused(sine, splat(fields[WAVE_SWAY_Y]), sums[group].y);
+        }
+    }
+}
+
+FUNCTION void sum_waves(Sea sea, int rises, int count, const Label* labels, Label* sums) {
+    for (int group = 0; group < count; ++group) {
+        sums[group].x = sums[group].y = zero();
+    }
+    if (sea.wave_count > 0) {
+        real angles[GROUPS_AT_ONCE];
+        for (int group = 0; group < count; ++group) {
+            angles[group] = angle_at(sea, 0, group, labels, rises);
+        }
+        for (int wave = 0; wave + 1 < sea.wave_count; ++wave) {
+            add_wave(sea, wave, 0, rises, count, labels, angles, sums);
+        }
+        add_wave(sea, sea.wave_count - 1, 1, rises, count, labels, angles, sums);
+    }
 }
 
 // One step of what games do, a ← p − offset(a), for lane groups of points that lie `stride` apart.
 FUNCTION void better_labels(Sea sea, int count, GLOBAL const real* x, GLOBAL const real* y,
                             int stride, Label* labels) {
     Label back[GROUPS_AT_ONCE];
-    real angles[GROUPS_AT_ONCE];
-    for (int group = 0; group < count; ++group) {
-        back[group].x = back[group].y = zero();
-        angles[group] = angle_ahead(sea, 0, group, labels, 0);
-    }
-    for (int index = 0; index < sea.wave_count; ++index) {
-        for (int group = 0; group < count; ++group) {
-            const real sine = unscaled_sine(angles[group]);
-            angles[group] = angle_ahead(sea, index + 1, group, labels, 0);
-            back[group].x = fused(sine, splat(wave_of(sea, index)[WAVE_SWAY_X]), back[group].x);
-            back[group].y = fused(sine, splat(wave_of(sea, index)[WAVE_SWAY_Y]), back[group].y);
-        }
-    }
+    sum_waves(sea, 0, count, labels, back);
     for (int group = 0; group < count; ++group) {
         labels[group].x = fused(back[group].x, splat(SINE_SCALE), x[group * stride]);
         labels[group].y = fused(back[group].y, splat(SINE_SCALE), y[group * stride]);
@@ -144,22 +165,11 @@ FUNCTION void find_labels(Sea sea, int iterations, int count, GLOBAL const real*
 
 FUNCTION void label_heights(Sea sea, int count, const Label* labels, GLOBAL real* heights,
                             int stride) {
-    real rises[GROUPS_AT_ONCE];
-    real angles[GROUPS_AT_ONCE];
-    for (int group = 0; group < count; ++group) {
-        rises[group] = zero();
-        angles[group] = sea.wave_count > 0 ? angle_ahead(sea, 0, group, labels, 1) : zero();
-    }
-    for (int index = 0; index < sea.wave_count; ++index) {
-        for (int group = 0; group < count; ++group) {
-            const real cosine = unscaled_sine(angles[group]);
-            angles[group] = angle_ahead(sea, index + 1, group, labels, 1);
-            rises[group] = fused(cosine, splat(wave_of(sea, index)[WAVE_AMPLITUDE]), rises[group]);
-        }
-    }
+    Label rises[GROUPS_AT_ONCE];
+    sum_waves(sea, 1, count, labels, rises);
     for (int group = 0; group < count; ++group) {
         heights[group * stride] =
-            fused(rises[group], splat(SINE_SCALE), splat(sea.water[WATER_LEVEL]));
+            fused(rises[group].x, splat(SINE_SCALE), splat(sea.water[WATER_LEVEL]));
     }
 }
 
@@ -170,24 +180,59 @@ FUNCTION void find_heights(Sea sea, int iterations, int count, GLOBAL const real
     label_heights(sea, count, labels, heights, stride);
 }
 
-// The water stage of a frame, for `count` lane groups of points.
-FUNCTION void sample_heights(GLOBAL const scalar* water, int wave_count, int iterations,
-                             GLOBAL const scalar* phases, int count, GLOBAL const real* x,
-                             GLOBAL const real* y, GLOBAL real* heights) {
-    const Sea sea = {water, wave_count, phases, 0, 0};
-    int first = 0;
-    if (GROUPS_AT_ONCE > 1 && iterations != TO_TOLERANCE) {
-        for (; count - first >= GROUPS_AT_ONCE; first += GROUPS_AT_ONCE) {
-            find_heights(sea, iterations, GROUPS_AT_ONCE, &AT(x, first), &AT(y, first), INTERLEAVE,
-                         &AT(heights, first));
-        }
-        if (count - first == GROUPS_AT_ONCE - 1) {
-            find_heights(sea, iterations, GROUPS_AT_ONCE - 1, &AT(x, first), &AT(y, first),
-                         INTERLEAVE, &AT(heights, first));
-            return;
+// One step of the search for `count` lane groups or, as the last step, their heights.
+FUNCTION void step_groups(Sea sea, int is_last, int count, GLOBAL const real* x,
+                          GLOBAL const real* y, Label* labels, GLOBAL real* heights) {
+    if (is_last) {
+        label_heights(sea, count, labels, heights, INTERLEAVE);
+    } else {
+        better_labels(sea, count, x, y, INTERLEAVE, labels);
+    }
+}
+
+// Each step waits for the one before it, so several sets of lane groups take turns at each.
+enum { GROUPS_IN_TURN = GROUPS_AT_ONCE == 1 ? 1 : 4 * GROUPS_AT_ONCE };
+
+FUNCTION void find_heights_in_turn(Sea sea, int iterations, int count, GLOBAL const real* x,
+                                   GLOBAL const real* y, GLOBAL real* heights) {
+    Label labels[GROUPS_IN_TURN];
+    for (int group = 0; group < count; ++group) {
+        labels[group].x = AT(x, group);
+        labels[group].y = AT(y, group);
+    }
+    for (int left = sea.water[WATER_SWAY] != NUM(0.0) ? iterations : 0; left >= 0; --left) {
+        // The sizes are constants, and a set of one is taken only where it must be.
+        for (int first = 0; first < count;) {
+            const int rest = count - first;
+            if (rest == GROUPS_AT_ONCE || rest > GROUPS_AT_ONCE + 2) {
+                step_groups(sea, left == 0, GROUPS_AT_ONCE, &AT(x, first), &AT(y, first),
+                            labels + first, &AT(heights, first));
+                first += GROUPS_AT_ONCE;
+            } else if (GROUPS_AT_ONCE > 3 && rest >= 3) {
+                step_groups(sea, left == 0, 3, &AT(x, first), &AT(y, first), labels + first,
+                            &AT(heights, first));
+                first += 3;
+            } else {
+                step_groups(sea, left == 0, 1, &AT(x, first), &AT(y, first), labels + first,
+                            &AT(heights, first));
+                first += 1;
+            }
         }
     }
-    for (; first < count; ++first) {
+}
+
+// The water stage of a frame, for `count` lane groups of points.
+FUNCTION void sample_heights(Sea sea, int iterations, int count, GLOBAL const real* x,
+                             GLOBAL const real* y, GLOBAL real* heights) {
+    if (GROUPS_AT_ONCE > 1 && iterations != TO_TOLERANCE) {
+        for (int first = 0; first < count; first += GROUPS_IN_TURN) {
+            const int rest = count - first;
+            find_heights_in_turn(sea, iterations, rest < GROUPS_IN_TURN ? rest : GROUPS_IN_TURN,
+                                 &AT(x, first), &AT(y, first), &AT(heights, first));
+        }
+        return;
+    }
+    for (int first = 0; first < count; ++first) {
         find_heights(sea, iterations, 1, &AT(x, first), &AT(y, first), INTERLEAVE,
                      &AT(heights, first));
     }
@@ -200,13 +245,13 @@ FUNCTION void answer_query(GLOBAL const scalar* water, int wave_count, GLOBAL co
                            GLOBAL const real* points, GLOBAL real* answers) {
     if (quantity == QUANTITY_HEIGHT && !times_vary && iterations != TO_TOLERANCE) {
         // This constant lets the loops drop a test.
-        const Sea at_one_time = {water, wave_count, phases, 0, 0};
+        const Sea at_one_time = {water, wave_count, phases, 0, 0, 0};
         find_heights(at_one_time, iterations, GROUPS_AT_ONCE, points + first,
                      points + row_size + first, 1, answers + first);
         return;
     }
-    const Sea all = {water, wave_count, phases, (GLOBAL const real*)phases,
-                     times_vary ? row_size : 0};
+    const Sea all = {
+        water, wave_count, phases, (GLOBAL const real*)phases, times_vary ? row_size : 0, 1};
     const Sea sea = for_group(all, first);
     Label labels[GROUPS_AT_ONCE];
     find_labels(sea, iterations, GROUPS_AT_ONCE, points + first, points + row_size + first, 1,

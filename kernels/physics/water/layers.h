@@ -41,8 +41,8 @@ FUNCTION Patch source_patch(Layers layers, GLOBAL const int* entry, GLOBAL const
     if (entry[ENTRY_ROWS] > 0) {
         return texture_patch(layers, entry, clock, a);
     }
-    const Sea sea = {layers.water + entry[ENTRY_NUMBERS] - WATER_WAVES, entry[ENTRY_COLUMNS], clock,
-                     0, 0};
+    const Sea sea = {
+        layers.water + entry[ENTRY_NUMBERS] - WATER_WAVES, entry[ENTRY_COLUMNS], clock, 0, 0, 0};
     Patch patch = patch_at(sea, a);
     patch.along_x.x -= one();
     patch.along_y.y -= one();
@@ -161,7 +161,7 @@ ROUTINE void sample_velocity(Layers layers, int wave_count, GLOBAL const scalar*
         const Label a = find_layered_label(layers, timing, iterations, *x, *y);
         velocity = layered_patch(layers, timing, a).velocity;
     } else {
-        const Sea sea = {layers.water, wave_count, timing, 0, 0};
+        const Sea sea = {layers.water, wave_count, timing, 0, 0, 0};
         Label a;
         find_labels(sea, iterations, 1, x, y, 1, &a);
         velocity = patch_at(sea, a).velocity;

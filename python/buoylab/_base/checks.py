@@ -59,10 +59,11 @@ def warn(message: str) -> None:
 
 
 def finite(name: str, value: Any) -> float:
-    if getattr(value, "shape", None) == ():
-        value = value.item()
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise ValueError(f"{name} must be a number, not {reprlib.repr(value)}")
+    if type(value) not in (int, float):  # The abstract test is slow, and a sweep makes many values.
+        if getattr(value, "shape", None) == ():
+            value = value.item()
+        if isinstance(value, bool) or not isinstance(value, numbers.Real):
+            raise ValueError(f"{name} must be a number, not {reprlib.repr(value)}")
     if not -sys.float_info.max <= value <= sys.float_info.max:  # type: ignore[operator]
         raise ValueError(f"{name} must be a finite number, not {reprlib.repr(value)}")
     return float(value)
@@ -100,7 +101,7 @@ def whole(name: str, value: Any, lowest: int, highest: float = math.inf) -> int:
     if not result.is_integer() or not lowest <= result <= highest:
         span = f"{lowest} or more" if math.isinf(highest) else f"from {lowest} to {highest:,}"
         raise ValueError(f"{name} must be a whole number, {span}, not {result:g}")
-    return int(value) if isinstance(value, numbers.Integral) else int(result)
+    return int(value) if isinstance(value, (int, numbers.Integral)) else int(result)
 
 
 def flag(name: str, value: Any) -> bool:

@@ -14,7 +14,7 @@ from .. import _core
 from . import checks
 
 if TYPE_CHECKING:
-    from .._opencl import DeviceInfo
+    from .._opencl import DeviceInfo, Tuning
 
 PRECISIONS = ("float32", "float64")
 
@@ -34,6 +34,7 @@ class Device:
     kind: str  # "gpu", "cpu" or "accelerator"
     has_float64: bool
     _index: int = field(repr=False)
+    _largest_buffer: int = field(default=1 << 27, repr=False, compare=False)  # bytes
     # With these, tests reach on any device and with small bodies what a GPU does with large ones.
     _shaped_for_gpu: bool = field(default=False, repr=False)
     _lanes: int | None = field(default=None, repr=False)
@@ -92,7 +93,8 @@ def _usable(listed: list[DeviceInfo]) -> tuple[tuple[Device, ...], str]:
         if shortcoming := _shortcoming(info):
             reasons += f"{info.name} cannot be used, since {shortcoming}. "
         else:
-            found.append(Device(info.name, info.platform, info.kind, info.has_float64, index))
+            named = info.name, info.platform, info.kind, info.has_float64
+            found.append(Device(*named, index, info.largest_buffer))
     return tuple(found), f"{reasons}Install {_DRIVER_ADVICE}"
 
 
@@ -151,10 +153,21 @@ def open_backend(backend: Backend, precision: str) -> _core.Backend:
         raise DeviceError(f'{device.name} has no float64; use precision="float32"')
     from .. import _opencl
 
-    return _opencl.device_backend(
-        device._index,
-        device._shaped_for_gpu,
-        device._lanes,
-        device._launch_work,
-        device._min_partition_slices,
-    )
+    return _opencl.device_backend(device._index, tuning_of(device))
+
+
+def tuning_of(device: Device) -> Tuning:
+    from .. import _opencl
+
+    tuning = _opencl.Tuning()
+    tuning.shaped_for_gpu = device._shaped_for_gpu
+    tuning.lanes = device._lanes
+    tuning.launch_work = device._launch_work
+    tuning.min_partition_slices = device._min_partition_slices
+    return tuning
+
+
+def gpu_of(backend: Backend) -> Device | None:
+    """The device, if it takes one run in each work-item and needs thousands of them."""
+    device = device_of(backend)
+    return device if device and (device.kind != "cpu" or device._shaped_for_gpu) else None

@@ -57,8 +57,13 @@ class Value:
         return self._arguments
 
     @cached_property
-    def _key(self) -> tuple[object, ...]:
+    def _key(self) -> tuple[type, tuple[Hashable, ...]]:
         return type(self), tuple(_hashable(value) for value in self._in_effect().values())
+
+    def _differences_from(self: ValueT, other: ValueT) -> list[str]:
+        """The names of the arguments in effect that are not equal in the two."""
+        pairs = zip(self._arguments, self._key[1], other._key[1], strict=True)
+        return [name for name, own, others in pairs if own is not others and own != others]
 
     @cached_property
     def _hash(self) -> int:
@@ -69,9 +74,9 @@ class Value:
         return {name: value for name, value in self.__dict__.items() if name != "_hash"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        for value in (*state.values(), *state["_arguments"].values()):
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+        values = (*state.values(), *state["_arguments"].values())
+        for array in filter(np.ndarray.__instancecheck__, values):
+            array.flags.writeable = False
         self.__dict__.update(state)
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -30,6 +30,7 @@ MAX_STATE_DELAY = 16  # steps
 
 _SAMPLED_FRAMES = 4000  # An uneven delay is averaged over the later half of these.
 _OF_SEMI_IMPLICIT = ("damping_order", "max_spin", "max_turn", "solver_substeps")
+_OF_TIMING = {*Pace._fields, "delay", "request_every", "water"}
 # These pairs of a remedy and a readback do nothing, for these reasons.
 _IDLE_REMEDIES = {
     ("linearize", "height"): 'corrects late forces, and with readback="height" none is late',
@@ -262,11 +263,14 @@ class FrameLoop(Value, stored_as="FrameLoop"):
         return self._pace, self.integrator, self.substeps, lead, scripts, textures
 
     @cached_property
+    def _step_key(self) -> Hashable:
+        """Loops with equal keys differ only in their timing and their water."""
+        return tuple([value for name, value in self._arguments.items() if name not in _OF_TIMING])
+
+    @cached_property
     def _batch_key(self) -> Hashable:
-        """Loops with equal keys can share lanes."""
-        free = ("delay", "request_every", "water")
-        shared = (value for name, value in self._arguments.items() if name not in free)
-        return self._row_times_key, *shared
+        """Loops with equal keys have the same schedule."""
+        return self._row_times_key, self._step_key
 
     def _times(self, duration: float) -> Floats:
         """When the state is recorded (s): at the start of each physics step."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import math
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from .._base import devices
 from .._base.registry import registry
 from .._base.value import Value
+from .._model.scenario import Scenario
 from .migration import with_old_defaults
 
 Arrays = dict[str, NDArray[Any]]
@@ -25,11 +26,15 @@ _MAX_INLINE = 256  # numbers; larger arrays are kept beside the JSON
 
 
 class Encoder:
-    """For one input. A value equal to an earlier one is written as its place in their order."""
+    """For one input. A value equal to an earlier one is written as its place in their order.
+
+    A scene is written as what differs from the scene before it, since there may be thousands.
+    """
 
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
         self._places: dict[Value, int] = {}
+        self._last_scene: Scenario | None = None
         self.values: list[tuple[str, Value]] = []  # each with its dotted path
 
     def encode(self, item: Any, path: str) -> Any:
@@ -68,12 +73,18 @@ class Encoder:
             return {"same": place}
         if (constructor := registry.get(type(value))) is None:
             return {"unrecorded": f"{path} ({type(value).__qualname__})"}
-        arguments = {
-            name: self.encode(each, f"{path}.{name}") for name, each in value._arguments.items()
+        node: dict[str, Any] = {"value": constructor.name}
+        names: Iterable[str] = value._arguments
+        if isinstance(value, Scenario):
+            if (last := self._last_scene) is not None:
+                node, names = {"like": self._places[last]}, value._differences_from(last)
+            self._last_scene = value
+        node["arguments"] = {
+            name: self.encode(value._arguments[name], f"{path}.{name}") for name in names
         }
         self._places[value] = len(self.values)
         self.values.append((path, value))
-        return {"value": constructor.name, "arguments": arguments}
+        return node
 
     def _array(self, array: NDArray[Any], path: str) -> Any:
         if array.dtype.kind not in "biufc":
@@ -117,6 +128,10 @@ class Decoder:
                     for key, each in given.items()
                 }
                 self._values.append(with_old_defaults(_constructor_named(name)(**arguments), given))
+                return self._values[-1]
+            case {"like": place, "arguments": given}:
+                changes = {key: self.decode(each) for key, each in given.items()}
+                self._values.append(self._values[place]._replace(**changes))
                 return self._values[-1]
             case {"same": place}:
                 return self._values[place]

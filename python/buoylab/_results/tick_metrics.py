@@ -7,10 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._base.checks import Floats
-from .._geometry import rotation
 from .._geometry.body import Body
 from .._model.scenario import Scenario
-from .._solve.records import QUATERNION, VELOCITY
+from .._solve.summaries import Summaries
 from .measures import Measured
 
 
@@ -20,20 +19,12 @@ def draft(body: Body, up: Floats, height: float) -> float:
     return body.shape._extent_along(-up) + float(body.center_of_mass @ up) - height
 
 
-def tick_metrics(times: Floats, records: Floats, scenes: Sequence[Scenario]) -> Measured:
-    """The draft, the rebound and the top speed of each run, from records of [field, run, time]."""
-    rise = records[2] - np.array([[scene.water.level] for scene in scenes])
-    velocity = records[VELOCITY]
-    late = slice(int(np.searchsorted(times, times[0] + 0.75 * np.ptp(times))), None)
-    heights = rise[:, late].mean(axis=1)
-    ups = rotation.up_in_body(records[QUATERNION, :, late]).mean(axis=-1).T
-    drafts = [draft(scene.body, *each) for scene, *each in zip(scenes, ups, heights, strict=True)]
-    has_fallen = np.maximum.accumulate(velocity[2] < 0, axis=1)
-    has_turned = np.maximum.accumulate(has_fallen & (velocity[2] >= 0), axis=1)
-    rebound = np.where(has_turned, rise, -np.inf).max(axis=1)
-    top_speed = np.linalg.norm(velocity, axis=0).max(axis=1)
+def tick_metrics(summaries: Summaries, scenes: Sequence[Scenario]) -> Measured:
+    """The draft, the rebound and the top speed of each run, which has the scene at its place."""
+    levels = np.array([scene.water.level for scene in scenes])
+    means = zip(scenes, summaries["mean_up"], summaries["mean_heave"] - levels, strict=True)
     return {
-        "draft": np.array(drafts),
-        "rebound": np.where(has_turned[:, -1], rebound, np.nan),
-        "top_speed": np.where(np.isnan(top_speed), np.inf, top_speed),
+        "draft": np.array([draft(scene.body, up, height) for scene, up, height in means]),
+        "rebound": summaries["rebound"] - levels,
+        "top_speed": np.where(summaries["blows_up"], np.inf, summaries["top_speed"]),
     }

@@ -1,27 +1,37 @@
-"""Sorts runs into batches that can share vector lanes."""
+"""Sorts runs into batches that can share vector lanes and launches."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._base import devices
+from .._model.clock import Indices
 from .._model.solvers import FrameLoop
 from .problem import FloatingBody
 
 _LANES = 16  # the widest lane group
-_USUAL_BYTES = 16 << 20  # A batch's records of this size are still in cache when they are read.
+_USUAL_BYTES = 16 << 20  # A batch of this size stays in a CPU's cache.
 _MAX_BYTES = 128 << 20  # A batch leaves lanes empty to stay under this size.
+_GPU_BYTES = 1 << 30
 
 
-class BatchIndices(NamedTuple):
-    """The runs of one batch. Run i is scene `scenes[i]` under loop `loops[i]`."""
+class Runs(NamedTuple):
+    """Run i is scene `scenes[i]` under loop `loops[i]`."""
 
-    scenes: NDArray[np.intp]
-    loops: NDArray[np.intp]
+    scenes: Indices
+    loops: Indices
+
+    @classmethod
+    def of_grid(cls, scene_count: int, loop_count: int) -> Runs:
+        """Every scene under every loop, in the order of an array of [scene, loop]."""
+        return cls(*np.divmod(np.arange(scene_count * loop_count), loop_count))
+
+    def at(self, places: Indices) -> Runs:
+        return Runs(self.scenes[places], self.loops[places])
 
 
 def grouped(keys: Iterable[Hashable]) -> list[list[int]]:
@@ -32,38 +42,45 @@ def grouped(keys: Iterable[Hashable]) -> list[list[int]]:
     return list(groups.values())
 
 
+def numbered(keys: Iterable[Hashable]) -> Indices:
+    """A number for each key, which equal keys share."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
+
+
 def geometry_of(floating: FloatingBody) -> Hashable:
     """Runs with equal geometry have the same sample points, and take the same arithmetic."""
     return floating.buoyancy._geometry(floating.body), floating.has_added_mass()
 
 
-def plan_batches(
-    floating_bodies: Sequence[FloatingBody],
-    waters: Sequence[Hashable],
-    loops: Sequence[FrameLoop],
-    record_bytes: Callable[[int, FrameLoop], int],
-) -> list[BatchIndices]:
-    """Sorts the runs of every scene under every loop into batches.
+def by_clock(
+    runs: Runs, scene_keys: Iterable[Hashable], loops: Sequence[FrameLoop]
+) -> list[Indices]:
+    """The places of the runs that have one schedule and one key of their scenes, for each such.
 
-    Args:
-        floating_bodies: one for each scene.
-        waters: for each scene, what else it must share with its batch.
-        record_bytes: of one run, from its scene's position and its loop.
+    Scenes vary fastest, so that neighboring lanes tend to have one delay.
     """
-    clocks = grouped(loop._batch_key for loop in loops)
-    batches = []
-    for scenes in grouped(zip(map(geometry_of, floating_bodies), waters, strict=True)):
-        floating = floating_bodies[scenes[0]]
-        points = floating.buoyancy._point_count(floating.body.shape)
-        for clock in clocks:
-            slowest = max((loops[index] for index in clock), key=lambda loop: loop._lag)
-            run_bytes = record_bytes(scenes[0], slowest) + 8 * points * (8 + slowest._lag)
-            size = _USUAL_BYTES // run_bytes // _LANES * _LANES
-            size = size or max(min(_LANES, _MAX_BYTES // run_bytes), 1)
-            # Scenes vary fastest, so that neighboring lanes tend to have one delay.
-            all_scenes, all_loops = np.tile(scenes, len(clock)), np.repeat(clock, len(scenes))
-            batches += [
-                BatchIndices(all_scenes[first : first + size], all_loops[first : first + size])
-                for first in range(0, len(all_scenes), size)
-            ]
-    return batches
+    clocks = numbered(loop._batch_key for loop in loops)[runs.loops]
+    kinds = numbered(scene_keys)[runs.scenes]
+    order = np.lexsort((runs.scenes, runs.loops, clocks, kinds))
+    changes = (np.diff(clocks[order]) != 0) | (np.diff(kinds[order]) != 0)
+    return np.split(order, np.flatnonzero(changes) + 1) if len(order) else []
+
+
+def buffer_bytes(floating: FloatingBody, loops: Iterable[FrameLoop]) -> int:
+    """Roughly the size of one run's buffer, under the latest of these loops."""
+    points = floating.buoyancy._point_count(floating.body.shape)
+    return 4000 + 8 * points * (8 + max(loop._lag for loop in loops))
+
+
+def usual_bytes(loop: FrameLoop) -> int:
+    """The size of a batch on the loop's backend."""
+    gpu = devices.gpu_of(loop.backend)
+    return _USUAL_BYTES if gpu is None else min(gpu._largest_buffer // 2, _GPU_BYTES)
+
+
+def cut(places: Indices, run_bytes: int, batch_bytes: int = _USUAL_BYTES) -> list[Indices]:
+    """The runs of one clock, as batches."""
+    size = batch_bytes // run_bytes // _LANES * _LANES
+    size = size or max(min(_LANES, _MAX_BYTES // run_bytes), 1)
+    return [places[first : first + size] for first in range(0, len(places), size)]

@@ -1,9 +1,14 @@
-"""How fast a small disturbance of the calm-water rest grows."""
+"""How fast a small disturbance of the calm-water rest grows.
+
+Where the step is linear at rest, the rate follows from its matrices, which the kernels give on the
+CPU (cpp/realtime/linear_growth.h). Otherwise the disturbed body is simulated.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +17,14 @@ from .. import _core
 from .._base import devices, threads
 from .._base.checks import Floats
 from .._geometry import rotation
+from .._model.clock import Indices
 from .._model.solvers import FrameLoop
-from .batches import BatchIndices, grouped, plan_batches
+from ..waves._water import Machine
+from .batches import Runs, buffer_bytes, by_clock, cut, geometry_of, grouped
 from .problem import FloatingBody, Problem
-from .realtime import Batch, RunSettings, run_kernels
+from .realtime import Batch, RunSettings, check_slots, inputs_of, run_kernels
 from .schedule import Schedule, native_loop
-from .seen import at_tick, tick_key
+from .seen import at_tick, tick_keys
 
 # These are the perturbation in heave, as a share of the mean draft, and the most in angle (rad).
 # Each is far above its precision's rounding, and small enough for the forces to be linear.
@@ -34,6 +41,11 @@ _DRIFTS = [0, 1, 5]  # surge, sway and yaw, among the six velocities
 class PerturbedRun(NamedTuple):
     run: _core.Run
     duration: float  # s
+
+
+_Method = Callable[
+    [FloatingBody, Callable[[str], list[PerturbedRun]], Sequence[FrameLoop], Runs, Floats], Floats
+]
 
 
 def mass_matrix(floating: FloatingBody, rest: _core.Rest) -> Floats:
@@ -73,20 +85,27 @@ def measure_growth(
     problems: Sequence[Problem],
     loops: Sequence[FrameLoop],
     report: Callable[[int], object] = lambda runs: None,
+    *,
+    simulates: bool = False,
 ) -> Floats:
     """The growth rate (1/s) of each problem under each loop; NaN with no equilibrium.
 
-    `report` is told of every batch of runs that is done.
+    `report` is told of every batch of runs that is done. With `simulates`, no matrices are used.
     """
     rates = np.empty((len(problems), len(loops)))
-    for members in grouped(tick_key(problems, loop) for loop in loops):
+    for members in grouped(tick_keys(problems, loops)):
         alike = [loops[index] for index in members]
-        rates[:, members] = _measure_at_one_tick(at_tick(problems, alike[0]), alike, report)
+        rates[:, members] = _measure_at_one_tick(
+            at_tick(problems, alike[0]), alike, report, simulates
+        )
     return rates
 
 
 def _measure_at_one_tick(
-    problems: Sequence[Problem], loops: Sequence[FrameLoop], report: Callable[[int], object]
+    problems: Sequence[Problem],
+    loops: Sequence[FrameLoop],
+    report: Callable[[int], object],
+    simulates: bool,
 ) -> Floats:
     # Many scenes differ only in their waves or start, which play no part here.
     alike = [
@@ -94,33 +113,38 @@ def _measure_at_one_tick(
         for members in grouped(problem.floating for problem in problems)
         if (rest := problems[members[0]].equilibrium) is not None
     ]
-    floating_bodies = [floating for _, floating, _ in alike]
-    # The rate belongs to the linearized loop, so it is measured in the best precision at hand.
-    precisions = ["float64" if devices.has_float64(loop.backend) else "float32" for loop in loops]
-    perturbed_runs = {
-        precision: [_perturbed_run(floating, rest, precision) for _, floating, rest in alike]
-        for precision in set(precisions)
-    }
+    bodies = [floating for _, floating, _ in alike]
+    scene_counts = np.array([len(members) for members, _, _ in alike], np.intp)
+
+    @cache
+    def perturbed(precision: str) -> list[PerturbedRun]:
+        return [_perturbed_run(floating, rest, precision) for _, floating, rest in alike]
+
+    runs = Runs.of_grid(len(alike), len(loops))
+    durations = np.array([each.duration for each in perturbed("float64")])
+    seconds = np.maximum.outer(durations, list(map(_least_seconds, loops))).ravel()
+    found = np.full(len(seconds), np.nan)
+
+    def measure(places: Indices, method: _Method) -> None:
+        batch = runs.at(places)
+        found[places] = method(bodies[batch.scenes[0]], perturbed, loops, batch, seconds[places])
+        report(int(scene_counts[batch.scenes] @ ~np.isnan(found[places])))
+
+    keys = [(geometry_of(floating), floating.water) for floating in bodies]
+    for method in [_by_simulation] if simulates else [_by_matrices, _by_simulation]:
+        left = np.flatnonzero(np.isnan(found))
+        batches = []
+        for clock in by_clock(runs.at(left), keys, loops):
+            scenes, own_loops = runs.at(left[clock])
+            run_bytes = buffer_bytes(bodies[scenes[0]], (loops[at] for at in set(own_loops)))
+            if method is _by_simulation:
+                run_bytes += _gain_bytes(loops[own_loops[0]], seconds[left[clock]].max())
+            batches += cut(left[clock], run_bytes)
+        threads.parallel_map(partial(measure, method=method), batches)
+
     rates = np.full((len(problems), len(loops)), np.nan)
-
-    def measure(batch: BatchIndices) -> None:
-        precision = precisions[batch.loops[0]]
-        found = _measure_batch(
-            floating_bodies[batch.scenes[0]],
-            [perturbed_runs[precision][index] for index in batch.scenes],
-            [loops[index] for index in batch.loops],
-            precision,
-        )
-        for scene, loop, rate in zip(batch.scenes, batch.loops, found, strict=True):
-            rates[alike[scene][0], loop] = rate
-        report(sum(len(alike[scene][0]) for scene in batch.scenes))
-
-    def record_bytes(scene: int, loop: FrameLoop) -> int:
-        seconds = _run_seconds(perturbed_runs[precisions[0]][scene], loop)
-        return int(32 * seconds * (loop.physics_fps or loop.fps) * native_loop(loop).rows_per_step)
-
-    waters = [floating.water for floating in floating_bodies]
-    threads.parallel_map(measure, plan_batches(floating_bodies, waters, loops, record_bytes))
+    for (members, _, _), row in zip(alike, found.reshape(-1, len(loops)), strict=True):
+        rates[members] = row
     report(sum(problem.equilibrium is None for problem in problems) * len(loops))
     return rates
 
@@ -175,41 +199,77 @@ def _duration(frequencies: Floats) -> float:
     return min(max(_PERIODS * 2 * math.pi / slowest, _MIN_SECONDS), _MAX_SECONDS)
 
 
-def _run_seconds(perturbed: PerturbedRun, loop: FrameLoop) -> float:
+def _least_seconds(loop: FrameLoop) -> float:
     delay = 0 if loop.readback == "none" else loop._delay_seconds
     delay += (1 + loop.state_delay) / min(loop.fps, loop.physics_fps or math.inf)
-    return max(perturbed.duration, _DELAYS * delay)
+    return _DELAYS * delay
 
 
-def _measure_batch(
+def _gain_bytes(loop: FrameLoop, seconds: float) -> int:
+    return int(32 * seconds * (loop.physics_fps or loop.fps) * native_loop(loop).rows_per_step)
+
+
+def _ends(schedule: Schedule, seconds: Floats) -> Indices:
+    """The last frames may be cut short, or differ with the other runs' durations."""
+    return np.searchsorted(schedule.tick_times, seconds) - 2
+
+
+def _by_matrices(
     floating: FloatingBody,
-    perturbed_runs: Sequence[PerturbedRun],
+    perturbed: Callable[[str], list[PerturbedRun]],
     loops: Sequence[FrameLoop],
-    precision: str,
+    runs: Runs,
+    seconds: Floats,
 ) -> Floats:
-    seconds = np.array([_run_seconds(*pair) for pair in zip(perturbed_runs, loops, strict=True)])
-    schedule = Schedule(loops[0], seconds.max())
+    """NaN for a run that is not linear, or that keeps more than its state and its readbacks."""
+    floating.check_real_time()
+    schedule = Schedule(loops[runs.loops[0]], seconds.max())
+    scenes, body_of_run = np.unique(runs.scenes, return_inverse=True)
+    bodies = [perturbed("float64")[scene].run for scene in scenes]
+    distinct, set_of_run = np.unique(runs.loops, return_inverse=True)
+    inputs = inputs_of(
+        schedule, [(RunSettings(loops[at]), bodies[0]) for at in distinct], set_of_run
+    )
+    check_slots(inputs.slot_count)
+    return _core.linear_growth(
+        floating.water._load(Machine("cpu", "float64")),
+        floating.native_buoyancy(),
+        bodies,
+        _core.Clock(schedule, inputs),
+        body_of_run,
+        _ends(schedule, seconds),
+        threads.poll,
+    )
+
+
+def _by_simulation(
+    floating: FloatingBody,
+    perturbed: Callable[[str], list[PerturbedRun]],
+    loops: Sequence[FrameLoop],
+    runs: Runs,
+    seconds: Floats,
+) -> Floats:
+    schedule = Schedule(loops[runs.loops[0]], seconds.max())
+    # The rate belongs to the linearized loop, so it is measured in the best precision at hand.
+    precision = "float64" if devices.has_float64(schedule.loop.backend) else "float32"
     batch = Batch(
         floating,
-        [perturbed.run for perturbed in perturbed_runs],
-        list(map(RunSettings, loops)),
+        [perturbed(precision)[scene].run for scene in runs.scenes],
+        [RunSettings(loops[index]) for index in runs.loops],
         schedule,
     )
     frame_ends = np.flatnonzero(schedule.steps[:, _core.StepField.ENDS])
     [[gains]] = run_kernels(
         floating.water, [batch], precision, _core.FrameTask.GROWTH, [frame_ends]
     )
-    rates = np.empty(len(perturbed_runs))
-    for duration in np.unique(seconds):
-        runs = seconds == duration
-        # The last frames may be cut short, or differ with the other runs' durations.
-        end = int(np.searchsorted(schedule.tick_times, duration)) - 2
+    rates, ends = np.empty(len(seconds)), _ends(schedule, seconds)
+    for end in np.unique(ends):
         with np.errstate(invalid="ignore"):
-            increments = np.log(gains[runs, end // 2 : end])
+            increments = np.log(gains[ends == end, end // 2 : end])
         # The least-squares slope of the log size, as a weighted sum of its increments.
         times = schedule.tick_times[end // 2 : end + 1]
         offsets = times - times.mean()
         window = -np.cumsum(offsets[:-1]) / np.square(offsets).sum()
-        rates[runs] = (increments * window).sum(axis=1)
+        rates[ends == end] = (increments * window).sum(axis=1)
     # A perturbation that overflows within one frame has grown without bound.
     return np.where(np.isnan(rates), np.inf, rates)

@@ -121,10 +121,9 @@ class Problem:
 
     def native_start(self) -> _core.State:
         center = self.start._to_world(self.scene.body.center_of_mass)
-        scene = self.scene
-        return _core.State(
-            center, self.start.quaternion, scene.velocity, scene.angular_velocity, self.start_time
-        )
+        parts = center, self.start.quaternion, self.scene.velocity, self.scene.angular_velocity
+        place, turn, velocity, spin = (part.tolist() for part in parts)  # Lists convert faster.
+        return _core.State(place, turn, velocity, spin, self.start_time)
 
     @cached_property
     def native_run(self) -> _core.Run:
@@ -154,16 +153,16 @@ def find_rest(floating: FloatingBody) -> _core.Rest | None:
 def prepare(scenes: Sequence[Scenario], warned: set[str] | None = None) -> list[Problem]:
     """Solves each scene's rest and start. It gives each kind of warning not yet in `warned`."""
     warned = set() if warned is None else warned
-    floating_bodies = [FloatingBody.of(scene) for scene in scenes]
-    distinct = list(dict.fromkeys(floating_bodies))
-    rests = dict(zip(distinct, threads.parallel_map(find_rest, distinct), strict=True))
+    # Scenes with equal floating bodies get the same one, which is then quick to compare.
+    numbers: dict[FloatingBody, int] = {}
+    places = [numbers.setdefault(FloatingBody.of(scene), len(numbers)) for scene in scenes]
+    distinct = list(numbers)
+    rests = threads.parallel_map(find_rest, distinct)
     problems = [
-        Problem(
-            scene, floating, rests[floating], scene.start or laid_on_water(scene, rests[floating])
-        )
-        for scene, floating in zip(scenes, floating_bodies, strict=True)
+        Problem(scene, distinct[at], rests[at], scene.start or laid_on_water(scene, rests[at]))
+        for scene, at in zip(scenes, places, strict=True)
     ]
-    for problem in {(each.floating, each.scene.water): each for each in problems}.values():
+    for problem in {(id(each.floating), each.scene.water): each for each in problems}.values():
         for kind, message in _warnings(problem).items():
             if message is not None and kind not in warned:
                 warned.add(kind)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from .._model.clock import Indices
 from .._model.solvers import FrameLoop
 from .._model.timing import MAX_DELAY, Latency
 from ..forces import Thrust
+from ..volume._slopes import variation
 from ..waves._water import Machine, Water
 from .batches import grouped
 from .problem import FloatingBody, Problem
@@ -38,52 +39,71 @@ class Batch(NamedTuple):
     runs: Sequence[_core.Run]
     settings: Sequence[RunSettings]  # one for each run
     schedule: Schedule
-    needs_ledger: bool = True  # A custom law is a third faster without its potential.
+    needs_ledger: bool = True  # Without it, only the states and volumes are right.
 
     def inputs(self) -> _core.RunInputs:
-        """The age of the readback, and the thrust, for each run in each row."""
         set_of_run = np.empty(len(self.runs), np.intp)
-        sets: list[_core.RunSettings] = []
-        for members in grouped(self.settings):
-            set_of_run[members] = len(sets)
-            loop, stream, _ = self.settings[members[0]]
-            arrivals = self.schedule.arrivals(loop, stream)
-            sets.append(_core.RunSettings(arrivals, self.runs[members[0]]))
-        return _core.RunInputs(self.schedule, sets, set_of_run)
+        sets = []
+        for place, members in enumerate(grouped(self.settings)):
+            set_of_run[members] = place
+            sets.append((self.settings[members[0]], self.runs[members[0]]))
+        return inputs_of(self.schedule, sets, set_of_run)
 
     def definition(
         self, task: _core.FrameTask, inputs: _core.RunInputs, slot_count: int | None = None
     ) -> _core.BatchDef:
         """The batch as the core takes it. By default the inputs size its delay line."""
-        found = definition_of(self.floating, self.runs, self.schedule, inputs, task, slot_count)
+        clocks = [_core.Clock(self.schedule, inputs)]
+        slots = slot_count or inputs.slot_count
+        found = definition_of(self.floating, self.runs, clocks, slots, task)
         found.needs_ledger = self.needs_ledger
         return found
 
 
-def definition_of(
-    floating: FloatingBody,
-    runs: Sequence[_core.Run],
-    schedule: _core.Schedule,
-    inputs: _core.RunInputs,
-    task: _core.FrameTask,
-    slot_count: int | None = None,
-) -> _core.BatchDef:
-    """Checks that the kernels can take these runs."""
-    floating.check_real_time()
-    slots = slot_count or inputs.slot_count
+def inputs_of(
+    schedule: Schedule, sets: Sequence[tuple[RunSettings, _core.Run]], set_of_run: Indices
+) -> _core.RunInputs:
+    """The age of the readback, and the thrust, in each row. Each set comes with one of its runs."""
+    native = [
+        _core.RunSettings(schedule.arrivals(settings.loop, settings.latency_stream), run)
+        for settings, run in sets
+    ]
+    return _core.RunInputs(schedule, native, set_of_run)
+
+
+def check_slots(slots: int) -> None:
     if slots > MAX_DELAY + 2:
         raise ValueError(
             f"an answer gets {slots - 1:,} frames old; the limit is {MAX_DELAY:,}. Shorten "
             "the delay, or lose fewer answers"
         )
+
+
+def definition_of(
+    floating: FloatingBody,
+    runs: Sequence[_core.Run],
+    clocks: Sequence[_core.Clock],
+    slot_count: int,
+    task: _core.FrameTask,
+    *summary: _core.SummaryDef,
+) -> _core.BatchDef:
+    """Checks that the kernels can take these runs."""
+    floating.check_real_time()
+    check_slots(slot_count)
     law = floating.native_buoyancy()
-    return _core.BatchDef(law, runs, schedule, inputs, slots, task, threads.allowed())
+    return _core.BatchDef(law, runs, clocks, slot_count, task, threads.allowed(), *summary)
 
 
 def batch_of(problems: Sequence[Problem], loops: Sequence[FrameLoop], schedule: Schedule) -> Batch:
     """The batch in which each problem runs under its own loop."""
-    settings = [_settings(*pair) for pair in zip(problems, loops, strict=True)]
-    return Batch(problems[0].floating, [each.native_run for each in problems], settings, schedule)
+    settings = [settings_of(*pair) for pair in zip(problems, loops, strict=True)]
+    bodies: dict[Hashable, _core.Body] = {}
+    runs = []
+    for each in problems:
+        key = id(each.floating), each.scene.forces
+        bodies[key] = bodies.get(key) or each.native_body()
+        runs.append(_core.Run(bodies[key], each.native_start()))
+    return Batch(problems[0].floating, runs, settings, schedule)
 
 
 def latency_stream(problem: Problem, loop: FrameLoop) -> int:
@@ -91,19 +111,20 @@ def latency_stream(problem: Problem, loop: FrameLoop) -> int:
     return problem.number if isinstance(loop.delay, Latency) and not loop.delay.shared else 0
 
 
-def _settings(problem: Problem, loop: FrameLoop) -> RunSettings:
+def thrust_of(problem: Problem) -> Hashable:
     thrusts = tuple(force for force in problem.scene.forces if isinstance(force, Thrust))
-    thrust = (thrusts, problem.scene.body) if thrusts else None
-    return RunSettings(loop, latency_stream(problem, loop), thrust)
+    return (thrusts, problem.scene.body) if thrusts else None
+
+
+def settings_of(problem: Problem, loop: FrameLoop) -> RunSettings:
+    return RunSettings(loop, latency_stream(problem, loop), thrust_of(problem))
 
 
 class RunningBatch:
     """A batch that has started, with the records so far of the rows that are kept."""
 
-    def __init__(
-        self, water: _core.LoadedWater, batch: Batch, task: _core.FrameTask, kept: Indices
-    ) -> None:
-        self._native = water.start(batch.definition(task, batch.inputs()))
+    def __init__(self, native: _core.Batch, kept: Indices) -> None:
+        self._native = native
         self._kept = kept
         self._parts: list[Floats] = []
 
@@ -130,10 +151,13 @@ def run_kernels(
     Several batches must share a backend and their rows' times. They advance together, row by row,
     so that each frame of an FFT ocean is transformed once.
     """
-    loaded = water._load(Machine(batches[0].schedule.loop.backend, precision))
-    running = [
-        RunningBatch(loaded, batch, task, rows) for batch, rows in zip(batches, kept, strict=True)
-    ]
+    loop = batches[0].schedule.loop
+    loaded = water._load(Machine(loop.backend, precision))
+    running = []
+    for batch, own_rows in zip(batches, kept, strict=True):
+        definition = batch.definition(task, batch.inputs())
+        definition.set_variation(*variation(water, loop.iterations, precision))
+        running.append(RunningBatch(loaded.start(definition), own_rows))
     rows = len(batches[0].schedule.times)
     if len(running) > 1:
         size = 1

@@ -18,10 +18,9 @@ CENTER = slice(StateField.CENTER, StateField.QUATERNION)
 QUATERNION = slice(StateField.QUATERNION, StateField.VELOCITY)
 VELOCITY = slice(StateField.VELOCITY, StateField.ANGULAR_VELOCITY)
 ANGULAR_VELOCITY = slice(StateField.ANGULAR_VELOCITY, StateField.SIZE)
+POSE_FIELDS = StateField.VELOCITY  # the center of mass and the quaternion
 
-RECORD_BYTES = 8 * RecordField.THRUST_WORK  # for one frame of a run without thrust or radiation
-
-_BLOWN_UP_ENERGY = 5e7  # J/kg, that of 10 km/s
+BLOWN_UP_ENERGY = 5e7  # J/kg, that of 10 km/s
 
 
 @dataclass(frozen=True)
@@ -94,10 +93,10 @@ def trajectories_from_records(problems: Sequence[Problem], records: Floats) -> T
 def _blank_blown_up(records: Floats, masses: Floats) -> NDArray[np.bool_]:
     """Sets each run to NaN from the frame where it blew up, and says which did."""
     # The energy depends on the whole state, so a NaN anywhere reaches it.
-    is_sane = np.abs(records[RecordField.ENERGY]) < _BLOWN_UP_ENERGY * masses[:, None]
-    blown_up: NDArray[np.bool_] = ~is_sane.all(axis=1)
+    energy, limits = records[RecordField.ENERGY], BLOWN_UP_ENERGY * masses
+    blown_up: NDArray[np.bool_] = ~(np.maximum(energy.max(axis=1), -energy.min(axis=1)) < limits)
     for run in np.flatnonzero(blown_up):
-        records[:, run, np.argmin(is_sane[run]) :] = np.nan
+        records[:, run, np.argmin(np.abs(energy[run]) < limits[run]) :] = np.nan
     return blown_up
 
 

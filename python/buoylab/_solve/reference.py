@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from .._base import checks, threads
@@ -14,7 +15,7 @@ from .._model.solvers import Reference
 from ..forces import Pressure, Radiation
 from ..forces._buoyancy import Buoyancy
 from .problem import Problem, prepare
-from .records import Trajectories, status_of
+from .records import POSE_FIELDS, Trajectories, status_of
 
 ReferenceSpec = Reference | Buoyancy | Scenario | None
 
@@ -49,16 +50,30 @@ def run_reference(
     problem: Problem, solver: Reference, times: Floats, *, with_ledger: bool = True
 ) -> Trajectories:
     """Solves one problem by the adaptive reference, and records it at these times (s)."""
+    records = _core.integrate(*_equations(problem, solver), times, with_ledger, threads.poll)[
+        :, None
+    ]
+    return Trajectories(records, status_of([problem], np.isnan(records[0, :, -1]), "unsolved"))
+
+
+def reference_poses(
+    problem: Problem, solver: Reference, times: Floats, precision: str
+) -> NDArray[np.floating]:
+    """Only the center of mass and the quaternion, in a row for each time."""
+    poses = np.empty((len(times), POSE_FIELDS), precision)
+    _core.integrate_poses(*_equations(problem, solver), times, poses, threads.poll)
+    return poses
+
+
+def _equations(
+    problem: Problem, solver: Reference
+) -> tuple[_core.Water, _core.Buoyancy, _core.Body, _core.State, float]:
     if problem.rest is not None and problem.equilibrium is None:
         problem = problem.ramped()
-    records = _core.integrate(
+    return (
         problem.scene.water._native(),
         problem.floating.native_buoyancy(),
         problem.native_body(),
         problem.native_start(),
         max(solver.tolerance, problem.scene.buoyancy._finest_tolerance()),
-        times,
-        with_ledger,
-        threads.poll,
-    )[:, None]
-    return Trajectories(records, status_of([problem], np.isnan(records[0, :, -1]), "unsolved"))
+    )

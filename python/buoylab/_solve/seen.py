@@ -7,7 +7,6 @@ another rest, and may have none.
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 
 from .. import _core
 from .._base import checks
@@ -31,10 +30,10 @@ class ForceGain(Force):
         native.force_gain = self.gain
 
 
-def tick_key(problems: Sequence[Problem], loop: FrameLoop) -> Hashable:
+def tick_keys(problems: Sequence[Problem], loops: Sequence[FrameLoop]) -> list[Hashable]:
     """`at_tick` gives the same problems for all loops with one key."""
     takes_dt = any(each.floating.buoyancy._takes_dt() for each in problems)
-    return loop._force_gain, loop._script_fps if takes_dt else None
+    return [(loop._force_gain, loop._script_fps if takes_dt else None) for loop in loops]
 
 
 def at_tick(problems: Sequence[Problem], loop: FrameLoop) -> list[Problem]:
@@ -93,4 +92,7 @@ def prepare_bodies(scenes: Sequence[Scenario], solver: Solver) -> list[Problem]:
     """The problems of the bodies in one simulation, numbered, and as the solver meets them."""
     warned: set[str] = set()
     problems = seen_by(solver, prepare(scenes, warned), warned)
-    return [replace(problem, number=number) for number, problem in enumerate(problems)]
+    return [
+        Problem(each.scene, each.floating, each.rest, each.start, number)
+        for number, each in enumerate(problems)
+    ]

@@ -44,25 +44,6 @@ def in_switching_order(problems: Sequence[Problem]) -> list[int]:
     return order
 
 
-def run_batches(
-    batches: Sequence[tuple[Sequence[Problem], Sequence[FrameLoop]]],
-    *,
-    with_ledger: bool = True,
-) -> list[Trajectories]:
-    """Does what `run_loops` does, and also allows bodies that are switched on a timer."""
-    if not any(problem.scene.switch for problems, _ in batches for problem in problems):
-        return run_loops(batches, with_ledger=with_ledger)
-    return [
-        Trajectories.joined(
-            [
-                run_single(each, loop, loop._times(each.scene.duration))
-                for each, loop in zip(*batch, strict=True)
-            ]
-        )
-        for batch in batches
-    ]
-
-
 def run_single(
     problem: Problem,
     solver: Solver,

@@ -97,11 +97,15 @@ def variants(base: ValueT, axes: Sequence[Axis]) -> Iterator[ValueT]:
     """The base with every combination of the axes' values, the last axis varying fastest."""
     # A whole part is swapped before any field inside it is set.
     order = sorted(range(len(axes)), key=lambda index: len(axes[index].path))
-    for values in itertools.product(*(axis.values for axis in axes)):
-        variant = base
-        for index in order:
-            variant = _with(variant, axes[index].path, _to(values[index]), axes[index].name)
-        yield variant
+    # Each axis changes what those before it made, which is kept for as long as they stand still.
+    made, taken = [base], [-1] * len(axes)
+    for places in itertools.product(*(range(len(axis.values)) for axis in axes)):
+        for depth, index in enumerate(order):
+            if places[index] != taken[index] or depth + 1 == len(made):
+                axis, taken[index] = axes[index], places[index]
+                value = _to(axis.values[places[index]])
+                made[depth + 1 :] = [_with(made[depth], axis.path, value, axis.name)]
+        yield made[-1]
 
 
 def check_each_value(base: Value, axes: Sequence[Axis]) -> None:

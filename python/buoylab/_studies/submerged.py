@@ -192,9 +192,11 @@ def _by_force_law(query: VolumeQuery) -> dict[str, Any]:
         taken = runs[first : first + size]
         law = native_buoyancy(model, shape)
         inputs = _core.RunInputs(one_row, [_core.RunSettings([])], np.zeros(len(taken), np.intp))
+        clocks = [_core.Clock(one_row, inputs)]
         definition = _core.BatchDef(
-            law, taken, one_row, inputs, 1, _core.FrameTask.VOLUME, threads.allowed()
+            law, taken, clocks, 1, _core.FrameTask.VOLUME, threads.allowed()
         )
+        definition.set_variation(*variation(query.water, query.iterations, query.machine.precision))
         parts.append(water.start(definition).advance(0, 1, threads.poll))
     found = np.concatenate(parts, axis=1)[..., 0].T
     return {

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._base import threads
 from .._base.checks import Floats
+from .._core import SummaryPart
 from .._model.solvers import FrameLoop
 from .._results.measures import MARGINAL_RATE, WORD
 from .._solve.problem import Problem
@@ -125,11 +126,7 @@ def _goes_on(
     problem, seen = (
         replace(each, scene=each.scene._replace(duration=duration)) for each in (problem, seen)
     )
-
-    def reduce(times: Floats, states: Floats, places: Sequence[int]) -> Sizes:
-        return sizes_of(times, states, [seen.traits] * len(places))
-
-    sizes = run_each([seen] * len(loops), loops, reduce)[None]
+    sizes = run_each([seen] * len(loops), loops, SummaryPart.MOTION)[None]
     rates = np.zeros(sizes.shape)
     faults = loop_faults([problem], [seen], loops, sizes, rates, references, may_extend=False)
     return np.asarray(faults[0] != "")

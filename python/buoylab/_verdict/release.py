@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.checks import Floats
-from .._geometry import rotation
+from .._core import SummaryPart
 from .._model.scenario import Scenario
 from .._model.solvers import FrameLoop, Solver
 from .._results.measures import MARGINAL_RATE
 from .._solve.batches import grouped
 from .._solve.growth import growth_duration
 from .._solve.problem import Problem
+from .._solve.summaries import Summaries
 from .._solve.traits import VISIBLE_ANGLE, Traits
 from .references import shifted
 from .runs import run_each
@@ -63,11 +64,8 @@ def release(problems: Sequence[Problem], solvers: Sequence[Solver], *, is_small:
     by_body = {each.floating: each for each in problems}
     released = {floating: _released(each, is_small) for floating, each in by_body.items()}
     runs = [released[problems[places[0]].floating] for places in alike]
-
-    def reduce(times: Floats, states: Floats, places: Sequence[int]) -> Floats:
-        return _swings(times, states, [runs[at].traits for at in places])
-
-    found = run_each(runs, [calm[places[0]] for places in alike], reduce)
+    summaries = run_each(runs, [calm[places[0]] for places in alike], SummaryPart.SWINGS)
+    found = _swings(summaries, [run.traits for run in runs])
     swings, seconds = np.empty((len(problems), 2, 6)), np.empty(len(problems))
     for places, run, row in zip(alike, runs, found, strict=True):
         swings[places], seconds[places] = row, run.scene.duration / 2
@@ -102,22 +100,9 @@ def _released(problem: Problem, is_small: bool) -> Problem:
     return Problem(calm, floating, rest, start)
 
 
-def _swings(times: Floats, states: Floats, traits: Sequence[Traits]) -> Floats:
-    """As [run, quarter, motion]. They are infinite for a run that blew up."""
-    free = np.array([each.free for each in traits])
+def _swings(summaries: Summaries, traits: Sequence[Traits]) -> Floats:
+    """As [run, quarter, motion]. They are infinite for a run that blew up, or spins wildly."""
     visible = np.array([[each.visible] * 3 + [VISIBLE_ANGLE] * 3 for each in traits])
-    marks = np.searchsorted(times, times[-1] * np.array([0.25, 0.5, 0.75]))
-    swings = np.empty((len(traits), 2, 6))
-    for quarter, span in enumerate((slice(marks[0], marks[1] + 1), slice(marks[2], None))):
-        inverse = states[3:7, :, span] * np.array([1, -1, -1, -1])[:, None, None]
-        spin = rotation.rotate(inverse, states[10:13, :, span])  # in body axes
-        rolling = np.einsum("rij,jrt->irt", free, spin)
-        turns = np.cumsum((spin - rolling) * np.diff(times, prepend=0)[span], axis=2)
-        motions = np.concatenate([states[:3, :, span], turns])
-        # A drift goes only one way, so the smaller of the rise and the fall leaves it out.
-        rise = (motions - np.minimum.accumulate(motions, axis=2)).max(axis=2)
-        fall = (np.maximum.accumulate(motions, axis=2) - motions).max(axis=2)
-        swings[:, quarter] = np.minimum(rise, fall).T / visible
-        swings[np.abs(rolling).max(axis=(0, 2)) > _WILD_SPIN, quarter] = np.inf
-    swings[np.isnan(states[0, :, -1])] = np.inf
-    return swings
+    swings = np.stack([summaries["early_swings"], summaries["late_swings"]], axis=1)
+    is_wild = summaries["rolling"] > _WILD_SPIN
+    return np.where(is_wild[..., None], np.inf, swings / visible[:, None])

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._base import threads
 from .._base.checks import Floats
+from .._base.devices import gpu_of
 from .._core import StateField
 from .._model.solvers import FrameLoop, Reference, Solver
-from .._solve.batches import geometry_of, grouped
+from .._solve.batches import Runs, numbered
 from .._solve.problem import Problem
-from .._solve.records import RECORD_BYTES
-from .._solve.switching import run_batches, run_single
+from .._solve.summaries import Summaries, Wanted, summaries_of_states, summarize
+from .._solve.switching import run_single
 
 # Sizes of motion need two digits. Every verdict uses this one reference, so that a chaotic scene
 # gets the same verdict from every tool.
@@ -23,9 +22,8 @@ REFERENCE = Reference(tolerance=1e-5)
 
 _SAMPLE_RATE = 60  # 1/s, of a reference
 _SAMPLE_COUNTS = 8, 100_000
-_BATCH_BYTES = 16 << 20
-
-Reducer = Callable[[Floats, Floats, Sequence[int]], NDArray[Any]]
+# Runs with fewer sample points in all cannot fill a GPU, and the CPU gives the same bits sooner.
+_FEWEST_POINTS = 100_000
 
 
 def even_times(duration: float) -> Floats:
@@ -48,30 +46,26 @@ def held(states: Floats) -> Floats:
     return states[..., np.minimum(np.arange(states.shape[2]), known - 1)]
 
 
-def run_each(
-    problems: Sequence[Problem], solvers: Sequence[Solver], reduce: Reducer
-) -> NDArray[Any]:
-    """One row for each pair, from `reduce(times, states, places)` on each batch of runs."""
-    keys = [
-        (geometry_of(each.floating), each.scene.water, each.scene.duration, solver._batch_key)
-        if isinstance(solver, FrameLoop)
-        else place
-        for place, (each, solver) in enumerate(zip(problems, solvers, strict=True))
-    ]
-    batches = []
-    for places in grouped(keys):
-        solver, duration = solvers[places[0]], problems[places[0]].scene.duration
-        times = solver._times(duration) if isinstance(solver, FrameLoop) else even_times(duration)
-        size = max(_BATCH_BYTES // (RECORD_BYTES * len(times)), 1)
-        batches += [(times, places[first : first + size]) for first in range(0, len(places), size)]
+def run_each(problems: Sequence[Problem], solvers: Sequence[Solver], parts: int) -> Summaries:
+    """The summary of each problem under its solver, with these `SummaryPart` flags."""
 
-    def run(batch: tuple[Floats, list[int]]) -> NDArray[Any]:
-        times, places = batch
-        loops = [solver for at in places if isinstance(solver := solvers[at], FrameLoop)]
-        if not loops:
-            return reduce(times, reference_states(problems[places[0]], times), places)
-        [trajectories] = run_batches([([problems[at] for at in places], loops)], with_ledger=False)
-        return reduce(times, trajectories.records[: StateField.SIZE], places)
+    def of_reference(place: int) -> Summaries:
+        times = even_times(problems[place].scene.duration)
+        states = reference_states(problems[place], times)
+        return summaries_of_states(times, states, [problems[place].traits], parts)
 
-    rows = np.concatenate(threads.parallel_map(run, batches))
-    return rows[np.argsort(np.concatenate([places for _, places in batches]))]
+    loops = {at: solver for at, solver in enumerate(solvers) if isinstance(solver, FrameLoop)}
+    others = [at for at in range(len(solvers)) if at not in loops]
+    found = threads.parallel_map(of_reference, others)
+    if loops:
+        distinct = list({id(problems[at]): problems[at] for at in loops}.values())
+        runs = Runs(numbered(id(problems[at]) for at in loops), np.arange(len(loops)))
+        own = list(loops.values())
+        if sum(_points_of(problems[at]) for at in loops) < _FEWEST_POINTS:
+            own = [each._replace(backend="cpu") if gpu_of(each.backend) else each for each in own]
+        found.append(summarize(distinct, own, runs, Wanted(parts)))
+    return np.concatenate(found)[np.argsort([*others, *loops])]
+
+
+def _points_of(problem: Problem) -> int:
+    return problem.floating.buoyancy._point_count(problem.floating.body.shape)

@@ -102,7 +102,7 @@ def _changes(outcome: Outcome, scene: Scenario, loop: FrameLoop) -> dict[str, st
 
 def _sizes(run: Outcome) -> dict[str, float]:
     """The draft is that of the rest, since a short run may not have settled."""
-    measured = tick_metrics(run.times, run.records, [run.scene])
+    measured = tick_metrics(run.sizes, [run.scene])
     sizes = {name: float(values[0]) for name, values in measured.items()}
     if (rest := run.seen.rest) is not None:
         up = rotation.up_in_body(np.array(rest.state.quaternion))

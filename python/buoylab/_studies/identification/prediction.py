@@ -85,7 +85,8 @@ class Predictor:
             settings.append(_core.RunSettings(arrivals, run))
         inputs = _core.RunInputs(schedule, settings, np.arange(len(runs)))
         floating = self.variants.run(values)[0]
-        definition = definition_of(floating, runs, schedule, inputs, _core.FrameTask.TRAJECTORY)
+        clocks, task = [_core.Clock(schedule, inputs)], _core.FrameTask.TRAJECTORY
+        definition = definition_of(floating, runs, clocks, inputs.slot_count, task)
         definition.needs_ledger = False
         return definition
 

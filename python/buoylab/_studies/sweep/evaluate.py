@@ -6,36 +6,34 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._base import threads
 from ..._base.checks import Floats
-from ..._core import StateField
+from ..._core import SummaryPart
 from ..._geometry import rotation
-from ..._model.clock import Indices
 from ..._model.scenario import Scenario
 from ..._model.solvers import FrameLoop
 from ..._results import measures
-from ..._results.measures import Attitude, Course, Measured
+from ..._results.measures import Measured
 from ..._results.tick_metrics import tick_metrics
-from ..._solve.batches import BatchIndices, grouped, plan_batches
+from ..._solve.batches import Runs, grouped
 from ..._solve.growth import measure_growth
 from ..._solve.problem import Problem, prepare
-from ..._solve.records import RECORD_BYTES, Trajectories
-from ..._solve.reference import ReferenceSpec, reference_problems
-from ..._solve.seen import seen_by, tick_key, warn_of_clamping
-from ..._solve.switching import run_batches, run_single
+from ..._solve.records import POSE_FIELDS, status_of
+from ..._solve.reference import ReferenceSpec, reference_poses, reference_problems
+from ..._solve.seen import seen_by, tick_keys, warn_of_clamping
+from ..._solve.summaries import ReferencePoses, Wanted, summarize
+from ..._solve.switching import run_single
 from ..._verdict.faults import loop_faults
 from ..._verdict.references import References
 from ..._verdict.rule import judge
-from ..._verdict.sizes import sizes_of
 from ..simulate import warn_if_unsolved
 from ..theory.model import predicted_growth
 
-_REFERENCE_BYTES = 128 << 20  # of one batch's reference trajectories
-_IN_STEP_BYTES = 512 << 20  # of the records of runs that share an ocean's frames
+_REFERENCE_BYTES = 128 << 20  # of one batch's reference poses
 _MAX_SCENES = 2048  # in one batch
-_GROWTH_SHARE = 0.4  # of a run's cost, roughly, for the progress bar
-_POSE_FIELDS = StateField.VELOCITY  # A record starts with the center of mass and the quaternion.
+_GROWTH_SHARE = 0.15  # of a run's cost, roughly, for the progress bar
 
 
 class SweepEvaluator:
@@ -69,6 +67,7 @@ class SweepEvaluator:
             *measures.ERROR_METRICS, *measures.RUN_METRICS, *measures.TICK_METRICS
         )
         self._names = [*metrics, "status"] if has_status else list(metrics)
+        self._precision = max(loop.precision for loop in loops)  # of the references' poses
         self._times: dict[float, Floats] = {}
         self._warned = set(warned)
         self._lock = threading.Lock()
@@ -77,7 +76,8 @@ class SweepEvaluator:
         """How many scenes like this one to take at once."""
         if not self._needs_reference:
             return _MAX_SCENES
-        fitting = _REFERENCE_BYTES // (_POSE_FIELDS * 8 * len(self._all_times(scene.duration)))
+        pose_bytes = POSE_FIELDS * np.dtype(self._precision).itemsize
+        fitting = _REFERENCE_BYTES // (pose_bytes * len(self._all_times(scene.duration)))
         return min(fitting // 16 * 16 or fitting or 1, _MAX_SCENES)
 
     def measure(
@@ -85,8 +85,8 @@ class SweepEvaluator:
     ) -> Measured:
         """The metrics of each scene under each loop. `report` is told of progress, in runs."""
 
-        def reporter(share: float) -> Callable[[int], None]:
-            def advance(runs: int) -> None:
+        def reporter(share: float) -> Callable[[float], None]:
+            def advance(runs: float) -> None:
                 with self._lock:
                     report(runs * share * (1 - 1e-9))  # rounding must not pass the total
 
@@ -96,7 +96,8 @@ class SweepEvaluator:
         warn_of_clamping(self._loops, problems, self._warned)
         growth_share = (_GROWTH_SHARE if self._needs_runs else 1) * self._needs_growth
         reference_runs = self._reference_poses(problems) if self._needs_reference else None
-        copies = grouped((loop.water, tick_key(problems, loop)) for loop in self._loops)
+        waters = [loop.water for loop in self._loops]
+        copies = grouped(zip(waters, tick_keys(problems, self._loops), strict=True))
         references, parts = self._references or References(), []
         for members in copies:
             loops = [self._loops[index] for index in members]
@@ -127,8 +128,7 @@ class SweepEvaluator:
             self._times[duration] = np.unique(np.concatenate(clocks))
         return self._times[duration]
 
-    def _reference_poses(self, problems: Sequence[Problem]) -> list[Floats]:
-        """Each reference's center of mass and quaternion, in a row for each of all the times."""
+    def _reference_poses(self, problems: Sequence[Problem]) -> ReferencePoses:
         reference_runs, solver = reference_problems(problems, self._reference, self._warned)
         keys = [
             (reference_run.scene, own.scene.duration)
@@ -139,127 +139,48 @@ class SweepEvaluator:
             for key, reference_run in zip(keys, reference_runs, strict=True)
         }
 
-        def solve(job: tuple[Problem, Floats]) -> tuple[Floats, str]:
-            trajectories = run_single(job[0], solver, job[1], with_ledger=False)
-            return trajectories.records[:_POSE_FIELDS, 0].T.copy(), trajectories.status[0]
+        def solve(job: tuple[Problem, Floats]) -> NDArray[np.floating]:
+            if job[0].scene.switch is None:
+                return reference_poses(job[0], solver, job[1], self._precision)
+            records = run_single(job[0], solver, job[1], with_ledger=False).records
+            return np.ascontiguousarray(records[:POSE_FIELDS, 0].T, self._precision)
 
-        solved, statuses = zip(*threads.parallel_map(solve, list(jobs.values())), strict=True)
-        warn_if_unsolved(statuses)
+        solved = threads.parallel_map(solve, list(jobs.values()))
+        warn_if_unsolved(["unsolved" for poses in solved if np.isnan(poses[-1, 0])])
         by_key = dict(zip(jobs, solved, strict=True))
         # Poses are compared at each body's own center of mass, which a reference's may not be.
         shifts = [
             own.scene.body.center_of_mass - reference_run.scene.body.center_of_mass
             for own, reference_run in zip(problems, reference_runs, strict=True)
         ]
-        return [_followed_at(by_key[key], shift) for key, shift in zip(keys, shifts, strict=True)]
+        poses = [_followed_at(by_key[key], shift) for key, shift in zip(keys, shifts, strict=True)]
+        return ReferencePoses(poses, self._all_times)
 
     def _run(
         self,
         problems: Sequence[Problem],
         loops: Sequence[FrameLoop],
-        reference_runs: Sequence[Floats] | None,
-        report: Callable[[int], None],
+        references: ReferencePoses | None,
+        report: Callable[[float], None],
     ) -> Measured:
-        batches = plan_batches(
-            [problem.floating for problem in problems],
-            [(problem.scene.water, problem.scene.duration) for problem in problems],
-            loops,
-            lambda scene, loop: RECORD_BYTES * len(loop._times(problems[scene].scene.duration)),
-        )
-
-        def run(task: Sequence[BatchIndices]) -> list[Measured]:
-            runs = [
-                ([problems[i] for i in each.scenes], [loops[i] for i in each.loops])
-                for each in task
-            ]
-            done = run_batches(runs, with_ledger=self._wants(*measures.RUN_METRICS))
-            return list(map(measure, task, done))
-
-        def measure(batch: BatchIndices, trajectories: Trajectories) -> Measured:
-            duration = problems[batch.scenes[0]].scene.duration
-            times = loops[batch.loops[0]]._times(duration)
-            attitude = Attitude.of(trajectories.center[2], trajectories.quaternion)
-            measured: Measured = {"status": trajectories.status}
-            if self._needs_verdict:
-                traits = [problems[scene].traits for scene in batch.scenes]
-                measured["sizes"] = sizes_of(times, trajectories.records, traits, attitude.up)
-            if self._wants(*measures.RUN_METRICS):
-                measured |= _run_metrics(times, trajectories, attitude)
-            if self._wants(*measures.TICK_METRICS):
-                scenes = [problems[scene].scene for scene in batch.scenes]
-                measured |= tick_metrics(times, trajectories.records, scenes)
-            if reference_runs is not None:
-                frames = np.searchsorted(self._all_times(duration), times)
-                distinct, places = np.unique(batch.scenes, return_inverse=True)
-                reference_run = np.empty((_POSE_FIELDS, len(distinct), len(frames)))
-                for place, scene in enumerate(distinct):
-                    reference_run[:, place] = reference_runs[scene].take(frames, axis=0).T
-                measured |= self._errors(trajectories, attitude, reference_run, places)
-            report(len(batch.scenes))
-            return measured
-
-        tasks = _in_step(batches, problems, loops)
-        batches = [batch for task in tasks for batch in task]
-        parts = [part for done in threads.parallel_map(run, tasks) for part in done]
-        places = np.concatenate([batch.scenes * len(loops) + batch.loops for batch in batches])
-        order = np.argsort(places).reshape(len(problems), len(loops))
-        return {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
-
-    def _errors(
-        self, trajectories: Trajectories, attitude: Attitude, reference_run: Floats, places: Indices
-    ) -> Measured:
-        """The runs' errors. The reference is [field, scene, time], and `places` indexes scenes."""
-
-        def of_runs(values: Floats) -> Floats:
-            return values if values.shape[-2] == 1 else values.take(places, axis=-2)
-
-        measured: Measured = {}
-        if self._wants(*measures.ATTITUDE_METRICS):
-            true = Attitude(*map(of_runs, Attitude.of(reference_run[2], reference_run[3:])))
-            measured |= measures.errors(attitude, true)
-        if self._wants(*measures.COURSE_METRICS):
-            course = Course(trajectories.center[:2], trajectories.quaternion)
-            measured |= measures.course_errors(
-                course, Course(of_runs(reference_run[:2]), of_runs(reference_run[3:]))
-            )
-        return measured
+        parts = SummaryPart.MOTION | (SummaryPart.SETTLING if self._wants("settling_time") else 0)
+        wanted = Wanted(parts, self._needs_verdict, self._wants("energy_error"), references)
+        runs = Runs.of_grid(len(problems), len(loops))
+        summaries = summarize(problems, loops, runs, wanted, report)
+        measured: Measured = {
+            name: summaries[name] for name in (*measures.ERROR_METRICS, *measures.RUN_METRICS)
+        }
+        if self._wants(*measures.TICK_METRICS):
+            measured |= tick_metrics(summaries, [problems[scene].scene for scene in runs.scenes])
+        measured = {name: values.reshape(len(problems), -1) for name, values in measured.items()}
+        sizes = summaries.reshape(len(problems), -1)
+        status = status_of(problems, sizes["blows_up"].T, "diverged").T
+        return measured | {"sizes": sizes, "status": status}
 
 
-def _run_metrics(times: Floats, trajectories: Trajectories, attitude: Attitude) -> Measured:
-    ledger = trajectories.ledger
-    return {
-        "jitter": measures.jitter(times, trajectories.velocity),
-        "energy_error": measures.final_energy_error(ledger["energy_error"]),
-        "settling_time": measures.settling_time(times, attitude.heave),
-        "airborne_fraction": measures.airborne_fraction(ledger["submerged_volume"]),
-        "capsized": measures.capsized(attitude),
-    }
-
-
-def _in_step(
-    batches: Sequence[BatchIndices], problems: Sequence[Problem], loops: Sequence[FrameLoop]
-) -> list[list[BatchIndices]]:
-    """Groups batches on one ocean and one clock, so that each of its frames is transformed once."""
-    scenes = [problems[batch.scenes[0]].scene for batch in batches]
-    clocks = [loops[batch.loops[0]] for batch in batches]
-    keys = [
-        (scene.water, scene.duration, loop._row_times_key, loop.precision, loop.backend)
-        if scene.water._has_oceans()
-        else index
-        for index, (scene, loop) in enumerate(zip(scenes, clocks, strict=True))
-    ]
-    tasks = []
-    for members in grouped(keys):
-        frames = len(clocks[members[0]]._times(scenes[members[0]].duration))
-        held = np.cumsum([len(batches[index].scenes) for index in members]) * frames * RECORD_BYTES
-        tasks += [
-            [batches[members[place]] for place in part] for part in grouped(held // _IN_STEP_BYTES)
-        ]
-    return tasks
-
-
-def _followed_at(reference_run: Floats, shift: Floats) -> Floats:
+def _followed_at(poses: NDArray[np.floating], shift: Floats) -> NDArray[np.floating]:
     if not shift.any():
-        return reference_run
-    moved = rotation.rotate(reference_run[:, 3:].T, shift[:, None]).T
-    return np.hstack([reference_run[:, :3] + moved, reference_run[:, 3:]])
+        return poses
+    moved = poses.copy()
+    moved[:, :3] += rotation.rotate(poses[:, 3:].T.astype(np.float64), shift[:, None]).T
+    return moved

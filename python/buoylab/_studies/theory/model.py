@@ -16,7 +16,7 @@ from ..._results.measures import MARGINAL_RATE
 from ..._solve.batches import grouped
 from ..._solve.growth import measure_growth
 from ..._solve.problem import FloatingBody, Problem, find_rest
-from ..._solve.seen import at_tick, tick_key
+from ..._solve.seen import at_tick, tick_keys
 from ...forces import Custom, LinearDrag, Pontoons
 from .linear import Linear, Mode, cycle_of
 
@@ -26,7 +26,7 @@ _THEORYS_NOISE = 1e-3  # 1/s, of a motion that has no stiffness
 def predicted_growth(problems: Sequence[Problem], loops: Sequence[FrameLoop]) -> Floats:
     """The growth rate of each problem under each loop; NaN where linear theory has no answer."""
     rates = np.full((len(problems), len(loops)), np.nan)
-    for members in grouped(tick_key(problems, loop) for loop in loops):
+    for members in grouped(tick_keys(problems, loops)):
         alike = [loops[index] for index in members]
         known: dict[FloatingBody, list[float]] = {}
         for row, problem in enumerate(at_tick(problems, alike[0])):
@@ -76,7 +76,7 @@ class StabilityModel:
 
     def growth_rate(self, loop: FrameLoop, setting: float | None = None) -> float:
         """1/s. It is infinite if the body sinks at this loop's tick."""
-        if (key := tick_key([self._problem], loop)) not in self._at_ticks:
+        if (key := tick_keys([self._problem], [loop])[0]) not in self._at_ticks:
             [seen] = at_tick([self._problem], loop)
             if seen is self._problem:
                 self._at_ticks[key] = self
