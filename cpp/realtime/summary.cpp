@@ -131,7 +131,7 @@ Summary Timeline::summary(const Results& results, const Criteria& criteria) cons
     summary.turns_over = results[SUMMARY_OVER_COUNT] > 0;
     summary.ends_overturned = results[SUMMARY_IS_OVER] != 0 || results[SUMMARY_LATE_TURNS] > 1;
     summary.stays_overturned = results[SUMMARY_LATE_UPRIGHT] == 0 && !summary.blows_up;
-    summary.capsized = results[SUMMARY_LOWEST_UP] < 0;
+    summary.capsized = results[SUMMARY_LOWEST_UP] < -1e-3; // A body on its side has not.
     summary.airborne_fraction =
         results[SUMMARY_DRY_COUNT] / std::max(results[SUMMARY_FLOWN_COUNT], 1.0);
     if (summary.blows_up) {

@@ -91,10 +91,10 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
 #ifdef PARTITIONED
     __local real room[LOCAL_ROOM];
     join_work_group(&model, room);
-    const int summarizes = LOCAL_ID == 0;
+    const int summarizes = SUMMARIZES && LOCAL_ID == 0;
     const Trace trace = {heaves + item / GROUP_SIZE * layout.heave_count, 1};
 #else
-    const int summarizes = 1;
+    const int summarizes = SUMMARIZES;
     const Trace trace = {heaves + own_start(item, layout.heave_count), INTERLEAVE};
 #endif
     GLOBAL real* own_run = runs + own_start(item, layout.run_size);
@@ -119,7 +119,7 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
         finish_frame(&model, run, &row,
                      SUMMARIZES ? &AT(run, layout.summary + SUMMARY_SIZE)
                                 : &AT(records, index * layout.record_size));
-        if (SUMMARIZES && summarizes) {
+        if (summarizes) {
             summarize_row(&model, run, &row, trace, records);
         }
         move_to_next(&model, &row);

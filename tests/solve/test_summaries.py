@@ -10,7 +10,8 @@ from buoylab._geometry import rotation
 from buoylab._results import measures
 from buoylab._solve.batches import Runs
 from buoylab._solve.problem import prepare
-from buoylab._solve.summaries import Wanted, summaries_of_states, summarize
+from buoylab._solve.schedule import Schedule
+from buoylab._solve.summaries import Wanted, _Job, summaries_of_states, summarize
 from buoylab._solve.switching import run_single
 from cases import late_loop, lopsided_hull, pontoon_boat, raft
 
@@ -204,3 +205,22 @@ def test_runs_on_different_clocks_share_a_launch_and_keep_their_bits(any_device_
 def test_clocks_share_a_batch_on_water_that_is_no_sum_of_waves():
     water = bl.waves.Shader("return float3(0.1 * sin(p.x + t), 0, 0.2 * cos(p.x / 3 + t));")
     assert_mixed_clocks_change_no_bit(pontoon_boat(water=water), MIXED["lanes of clocks"], ["cpu"])
+
+
+def batches_of(scene, loops):
+    runs = Runs.of_grid(1, len(loops))
+    job = _Job(prepare([scene]), loops, runs, Wanted(ALL), print)
+    return [batch for task in job.tasks(np.arange(len(loops))) for batch in task]
+
+
+def test_a_batch_counts_every_row_of_its_schedules():
+    loops = [bl.FrameLoop(fps=fps, integrator="rk4", substeps=40) for fps in range(30, 60)]
+    for batch in batches_of(pontoon_boat(duration=10), loops):
+        schedules = [Schedule(loops[part.places[0]], 10) for part in batch]
+        assert len(batch) == 1 or sum(each.steps.nbytes for each in schedules) < 16 << 20
+
+
+def test_a_few_large_hulls_keep_their_narrow_lanes():
+    scene = raft(buoyancy=bl.forces.Hull(max_edge=0.2), duration=1)
+    assert len(batches_of(scene, [bl.FrameLoop(fps=60), bl.FrameLoop(fps=120)])) == 2
+    assert len(batches_of(scene, [bl.FrameLoop(fps=fps) for fps in range(30, 50)])) == 1

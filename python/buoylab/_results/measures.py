@@ -34,6 +34,7 @@ TICK_METRICS = ("draft", "rebound", "top_speed")
 
 _SETTLED_SHARE = 0.02  # of the largest excursion
 _STILL = 1e-4  # m; less than this is no excursion
+_ON_ITS_SIDE = 1e-3  # rad past a right angle, so that rounding does not decide
 _SETTLED_TAIL = 0.2  # of the run, so that a slow wave's crest does not pass for rest
 
 Measured = dict[str, NDArray[Any]]
@@ -116,4 +117,4 @@ def airborne_fraction(submerged_volume: Floats) -> Floats:
 
 
 def capsized(run: Attitude) -> NDArray[np.bool_]:
-    return np.asarray((run.up[2] < 0).any(axis=-1))
+    return np.asarray((run.up[2] < -_ON_ITS_SIDE).any(axis=-1))

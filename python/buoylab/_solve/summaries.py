@@ -16,23 +16,28 @@ from numpy.typing import NDArray
 from .. import _core
 from .._base import threads
 from .._base.checks import Floats
+from .._base.devices import gpu_of
 from .._core import StateField, SummaryPart
 from .._model.clock import Indices
 from .._model.solvers import FrameLoop
-from ..forces import Custom
+from ..forces import Custom, Hull, Pontoons
 from ..volume._slopes import variation
 from ..waves._water import Machine
+from ..waves._wave_sum import WaveSum
 from .batches import Runs, buffer_bytes, by_clock, cut, geometry_of, grouped, numbered, usual_bytes
 from .problem import Problem
 from .realtime import definition_of, inputs_of, settings_of, thrust_of
 from .records import BLOWN_UP_ENERGY
-from .schedule import Schedule
+from .schedule import Schedule, native_loop
 from .switching import run_single
 from .traits import Traits
 
 Summaries = NDArray[np.void]
 
-_SCHEDULE_BYTES = 150  # for each physics step, which has one row as a rule
+_SCHEDULE_BYTES = 150  # for each row
+_INPUT_BYTES, _THRUST_BYTES = 24, 96  # for each row of a set of inputs
+_SMALL_BUFFER = 8000  # bytes; idle lanes cost little for a body with so few points
+_FULL_LANES = 16
 _IN_STEP_BYTES = 512 << 20  # of the batches that share an ocean's frames
 _REPORTS = 16  # of progress, from each batch
 
@@ -59,6 +64,7 @@ class _Part(NamedTuple):
     places: Indices  # among all the runs
     step_count: int
     buffer_bytes: int  # of one run
+    clock_bytes: int  # of the schedule and the inputs
 
 
 def summaries_of_states(
@@ -145,7 +151,7 @@ class _Job:
         water = problem.scene.water._load(Machine(loop.backend, loop.precision))
         definitions = list(map(self._definition, batches))
         running = list(map(water.start, definitions))
-        rows = definitions[0].row_count
+        rows = definitions[0].row_count  # Batches that share frames have the same rows.
         size = 1 if len(running) > 1 else math.ceil(rows / _REPORTS)
         count = sum(len(part.places) for batch in batches for part in batch)
         for first in range(0, rows, size):
@@ -173,14 +179,27 @@ class _Job:
         return self._problems[self._runs.scenes[first]], self._loops[self._runs.loops[first]]
 
     def _parts_of(self, places: Indices) -> list[_Part]:
-        problem, loop = self._first_of(_Part(places, 0, 0))
+        problem, loop = self._first_of(_Part(places, 0, 0, 0))
         own_loops = [self._loops[index] for index in set(self._runs.loops[places].tolist())]
         steps = len(loop._times(problem.scene.duration))
-        one = _Part(places[:1], steps, buffer_bytes(problem.floating, own_loops))
-        # Each thrust has its own inputs, of 15 numbers in a row.
-        is_pushed = len(set(self._thrusts[self._runs.scenes[places]].tolist())) > 1
-        run_bytes = self._run_bytes(one) + 120 * steps * is_pushed
-        return [one._replace(places=some) for some in cut(places, run_bytes, usual_bytes(loop))]
+        rows = steps * native_loop(loop).rows_per_step
+        one = _Part(places[:1], steps, buffer_bytes(problem.floating, own_loops), 0)
+        is_pushed = any(thrust_of(self._problems[at]) for at in set(self._runs.scenes[places]))
+        set_bytes = rows * (_INPUT_BYTES + _THRUST_BYTES * is_pushed)
+
+        def input_bytes(some: Indices) -> int:
+            return set_bytes * len(np.unique(self._input_sets(some)))
+
+        run_bytes = self._run_bytes(one) + input_bytes(places) // len(places)
+        return [
+            one._replace(places=some, clock_bytes=_SCHEDULE_BYTES * rows + input_bytes(some))
+            for some in cut(places, run_bytes, usual_bytes(loop))
+        ]
+
+    def _input_sets(self, places: Indices) -> Indices:
+        """A number for each run, which runs with the same loop and thrust share."""
+        scenes, loops = self._runs.at(places)
+        return loops * len(self._problems) + self._thrusts[scenes]
 
     def _run_bytes(self, part: _Part) -> int:
         keeps_heaves = self._parts & SummaryPart.SETTLING
@@ -190,19 +209,30 @@ class _Job:
     def _bytes(self, batch: Sequence[_Part]) -> int:
         """All runs get the largest buffer that any needs."""
         run_count = sum(len(part.places) for part in batch)
-        steps = sum(part.step_count for part in batch)
         largest = batch[0]._replace(buffer_bytes=max(part.buffer_bytes for part in batch))
-        return run_count * self._run_bytes(largest) + _SCHEDULE_BYTES * steps
+        return run_count * self._run_bytes(largest) + sum(part.clock_bytes for part in batch)
 
     def _batches(self, parts: Sequence[_Part]) -> Iterator[list[_Part]]:
         most = usual_bytes(self._first_of(parts[0])[1])
         batch: list[_Part] = []
         for part in parts:
             if batch and self._bytes([*batch, part]) > most:
-                yield batch
+                yield from self._kept_together(batch)
                 batch = []
             batch.append(part)
-        yield batch
+        yield from self._kept_together(batch)
+
+    def _kept_together(self, batch: list[_Part]) -> list[list[_Part]]:
+        """Several clocks take the widest lanes, which a few large bodies would leave idle."""
+        problem, loop = self._first_of(batch[0])
+        run_count = sum(len(part.places) for part in batch)
+        # Other laws take the water's velocity, which keeps clocks in lanes of their own.
+        is_plain = isinstance(problem.floating.buoyancy, Hull | Pontoons) and not loop.physics_fps
+        shares_lanes = is_plain and isinstance(problem.scene.water, WaveSum)
+        fills_lanes = run_count >= _FULL_LANES * (1 if shares_lanes else len(batch))
+        if fills_lanes or batch[0].buffer_bytes <= _SMALL_BUFFER or gpu_of(loop.backend):
+            return [batch]
+        return [[part] for part in batch]
 
     def _sharing_key(self, part: _Part) -> Hashable:
         """Parts with equal keys can be one batch. Whatever the host evaluates needs one clock."""
@@ -255,9 +285,7 @@ class _Job:
         stream = settings_of(problem, loop).latency_stream
         schedule = Schedule(loop, problem.scene.duration, latency_stream=stream)
         scenes, loops = self._runs.at(part.places)
-        _, firsts, set_of_run = np.unique(
-            loops * len(self._problems) + self._thrusts[scenes], True, True
-        )
+        _, firsts, set_of_run = np.unique(self._input_sets(part.places), True, True)
         sets = [
             (settings_of(self._problems[scene], self._loops[own]), self._problems[scene].native_run)
             for scene, own in zip(scenes[firsts], loops[firsts], strict=True)

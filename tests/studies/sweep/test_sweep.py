@@ -13,7 +13,9 @@ def assert_matches_compare(point, scene, loop, **options):
     alone = bl.compare(scene, {"it": loop}, **options).sel(solver="it")
     for name in (*METRICS, "status"):
         expected = alone["final_energy_error" if name == "energy_error" else name].item()
-        close = pytest.approx(expected, rel=1e-9) if isinstance(expected, float) else expected
+        # A sweep's reference keeps no ledger, so it takes other steps within its tolerance.
+        slack = 1e-9 if name.endswith("error") and name != "energy_error" else 1e-12
+        close = pytest.approx(expected, 1e-9, slack) if isinstance(expected, float) else expected
         assert point[name].item() == close, name
 
 
