@@ -4,8 +4,9 @@
 # second list with and without GENERAL_STEP.
 set(shared_headers math/powers.h step/state.h step/tables.h step/summary.h)
 set(step_headers
-    step/points.h step/sums.h step/damping.h step/integrators.h step/engine.h forces/own_forces.h
-    step/readback.h step/growth.h step/memory.h forces/displaced.h step/finish.h)
+    step/points.h step/sums.h step/damping.h step/integrators.h step/carriage.h step/engine.h
+    forces/own_forces.h step/readback.h forces/moving_water.h step/growth.h step/memory.h
+    forces/displaced.h step/finish.h)
 
 # Adds the law LAW_<NAME>.
 #   HEADERS    its files under kernels/physics, in order; step/frame.h says what they must define

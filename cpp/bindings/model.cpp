@@ -141,6 +141,17 @@ void add_thruster(Body& body, const Triple& at, std::vector<double> times,
         {at, std::move(times), std::move(force), std::move(steering), needs_water});
 }
 
+void place_stations(MovingWater& water, const Array<double>& stations, std::vector<double> weights,
+                    const Triple& center, double full_volume) {
+    std::vector<Triple> places = rows_of<Triple>(stations);
+    require(places.size() == weights.size() && weights.size() <= max_stations && full_volume > 0,
+            "a body has at most 16 stations, each with a weight, and a wet volume");
+    water.stations = std::move(places);
+    water.weights = std::move(weights);
+    water.center = center;
+    water.full_volume = full_volume;
+}
+
 } // namespace
 
 void bind_model(py::module_& module) {
@@ -179,6 +190,22 @@ void bind_model(py::module_& module) {
         .def_readwrite("by_share", &BodyDamping::by_share)
         .def_readwrite("full_volume", &BodyDamping::full_volume);
 
+    py::class_<Damping>(module, "Damping")
+        .def_readwrite("linear", &Damping::linear)
+        .def_readwrite("quadratic", &Damping::quadratic);
+
+    py::class_<MovingWater>(module, "MovingWater")
+        .def("place", &place_stations, "stations"_a, "weights"_a, "center"_a, "full_volume"_a)
+        .def_readwrite("carries_radiation", &MovingWater::carries_radiation)
+        .def_readwrite("mass", &MovingWater::mass)
+        .def_readwrite("sideways_mass", &MovingWater::sideways_mass);
+
+    py::class_<Locks>(module, "Locks")
+        .def_readwrite("motions", &Locks::motions)
+        .def_readwrite("roll", &Locks::roll)
+        .def_readwrite("pitch", &Locks::pitch)
+        .def_readwrite("height", &Locks::height);
+
     py::class_<Body>(module, "Body")
         .def(py::init(&make_body), "mass"_a, "center_of_mass"_a, "inertia"_a, "drag_rate"_a = 0)
         .def("add_thruster", &add_thruster, "at"_a, "times"_a, "force"_a, "steering"_a,
@@ -186,6 +213,9 @@ void bind_model(py::module_& module) {
         .def_readwrite("drag_rate", &Body::drag_rate)
         .def_readwrite("pontoon_drag", &Body::pontoon_drag)
         .def_readwrite("damping", &Body::damping)
+        .def_readwrite("wet_damping", &Body::wet_damping)
+        .def_readwrite("moving_water", &Body::moving_water)
+        .def_readwrite("locks", &Body::locks)
         .def_readwrite("force_gain", &Body::force_gain)
         .def_readwrite("added_mass", &Body::added_mass)
         .def_readwrite("radiation_damping", &Body::radiation_damping);

@@ -48,6 +48,7 @@ void bind_reference(py::module_& module) {
         .def_readonly("stiffness", &Rest::stiffness)
         .def_readonly("lever_stiffness", &Rest::lever_stiffness)
         .def_readonly("own_damping", &Rest::own_damping)
+        .def_readonly("volume", &Rest::volume)
         .def_readonly("is_submerged", &Rest::is_submerged)
         .def_readonly("damping", &Rest::damping);
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "model/geometry.h"
@@ -41,6 +43,43 @@ struct BodyDamping {
     bool operator==(const BodyDamping&) const = default;
 };
 
+// For surge, sway, heave, roll, pitch and yaw, in body axes. It acts while the body is wet.
+struct Damping {
+    std::array<double, 6> linear{};    // N s/m or N m s
+    std::array<double, 6> quadratic{}; // N s²/m² or N m s²
+
+    bool operator==(const Damping&) const = default;
+};
+
+// Where a body feels the water's own motion. The rigid motion that best fits the water's velocities
+// at the stations is the water's twist. Damping acts relative to that, and so may the constant
+// added mass and radiation damping. With no stations the water counts as still.
+struct MovingWater {
+    std::vector<Triple> stations; // m, from the center of mass in body axes; at most max_stations
+    std::vector<double> weights;  // They sum to 1.
+    bool carries_radiation = false;
+    // The displaced water, whose acceleration the body feels. Its spread is that of the stations. A
+    // law that pushes sideways itself leaves less mass for the horizontal part.
+    double mass = 0, sideways_mass = 0; // kg
+    Triple center{};                    // m, as the stations
+    double full_volume = 1; // m³; below this wet volume, the water's push fades in proportion
+};
+constexpr std::size_t max_stations = 16;
+
+// The motions that keep their starting velocity, as on a towing carriage.
+//
+// Surge and sway are along and across the starting heading. Roll and pitch are about horizontal
+// axes along and across the heading, which they follow if the body can turn. Yaw is the rate of
+// heading.
+struct Locks {
+    int motions = 0; // bit 0 for surge, up to bit 5 for yaw
+    // These place the rest, where those motions are locked.
+    double roll = 0, pitch = 0;   // rad
+    std::optional<double> height; // m, of the center of mass over the water; or else it floats
+
+    [[nodiscard]] bool has(int motion) const { return (motions >> motion & 1) != 0; }
+};
+
 class RadiationTable; // in model/radiation.h
 
 struct Body {
@@ -55,6 +94,9 @@ struct Body {
     std::vector<Thruster> thrusters;
     Matrix6 added_mass{};
     Matrix6 radiation_damping{};
+    Damping wet_damping;
+    MovingWater moving_water;
+    Locks locks;
     std::shared_ptr<const RadiationTable> radiation; // if any; for the reference only
     double mooring_frequency = 0;                    // rad/s; likewise
 };

@@ -159,7 +159,8 @@ template <class Scalar> class FrameKernels {
 
     [[nodiscard]] std::size_t row_work(bool heights_given) const {
         const std::size_t samples = batch.layout.sample_count + 2 * batch.layout.velocity_count;
-        return body_work_ + (heights_given ? 0 : samples * point_work_);
+        return body_work_ +
+               ((heights_given ? 0 : samples) + 2 * batch.layout.station_count) * point_work_;
     }
 
     [[nodiscard]] Launches tiles(const DeviceRows& at, std::size_t item_work) const {

@@ -55,8 +55,10 @@ std::string common_source(const LaunchLayout& launch) {
 std::string frame_source(const LaunchLayout& launch, realtime::ForceLaw law,
                          const realtime::Layout& layout) {
     return "#define GENERAL_STEP " + std::to_string(layout.is_general_step) +
-           "\n#define SUMMARIZES " + (layout.task == realtime::TASK_SUMMARY ? "1\n" : "0\n") +
-           common_source(launch) + physics(realtime::step_headers) +
+           "\n#define HAS_STATIONS " + (layout.station_count > 0 ? "1" : "0") +
+           "\n#define HAS_LOCKS " + (layout.locked != 0 ? "1" : "0") + "\n#define SUMMARIZES " +
+           (layout.task == realtime::TASK_SUMMARY ? "1\n" : "0\n") + common_source(launch) +
+           physics(realtime::step_headers) +
            (launch.is_partitioned ? joined({"opencl/partition.cl"}) : "") +
            physics(realtime::force_laws[law].headers) +
            joined({layout.is_one_pass != 0 ? "physics/step/one_pass.h" : "physics/step/frame.h",
@@ -107,6 +109,11 @@ std::vector<std::pair<std::string, std::string>> gpu_programs(bool float64) {
         add("", alone, 0);
         add(" in a work-group", shared, 0);
     }
+    realtime::Layout towed{};
+    towed.task = realtime::TASK_SUMMARY;
+    towed.is_general_step = towed.station_count = towed.locked = 1;
+    programs.emplace_back("hull, towed in moving water",
+                          frame_source(alone, realtime::LAW_HULL, towed));
     return programs;
 }
 

@@ -10,6 +10,8 @@ using namespace realtime;
 constexpr std::size_t usual_sheet_steps = 300;
 constexpr std::size_t usual_newton_steps = 12; // four are typical; only a cusp takes far more
 constexpr std::size_t summary_work = 2000;
+constexpr std::size_t carriage_work = 8000;
+constexpr std::size_t moving_water_work = 4000;
 constexpr std::size_t flow_work = 600; // of the current at one point
 
 // The work of one cell or point, each time that the forces are taken.
@@ -36,8 +38,11 @@ std::size_t body_work(const Layout& layout, ForceLaw law, std::size_t flows) {
     const std::size_t terms = count(layout.cell_count > 0 ? layout.cell_count : layout.point_count);
     const std::size_t slices = count(layout.term_count / layout.slice_size) + 1;
     const std::size_t engine = count(layout.is_engine_step) * 1500 * count(layout.solver_substeps);
+    const std::size_t carriage = layout.locked != 0 ? carriage_work : 0;
     const std::size_t summary = layout.task == TASK_SUMMARY ? summary_work : 0;
-    return 20 * count(layout.run_size) + engine + summary +
+    return 20 * count(layout.run_size) + engine + summary + carriage +
+           count(layout.station_count) * (200 + flows * flow_work) +
+           (layout.station_count > 0 ? moving_water_work : 0) +
            passes * (1500 + terms * term_work(law, flows) + 100 * count(layout.point_count) +
                      50 * slices);
 }

@@ -18,4 +18,20 @@ constexpr int block_size = 16;
 // This is GROUPS_AT_ONCE on a CPU. A GPU hides latency with other work-items, and takes 1.
 constexpr int cpu_groups_at_once = 4;
 
+// Whether the water's own velocity is sampled anywhere.
+static constexpr bool needs_rates(const Layout& layout) {
+    return layout.velocity_count > 0 || layout.station_count > 0;
+}
+
+// The layout of a body that has only the velocities at its stations to sample. Each unit has its
+// own copy, for the reason in stages.h.
+static constexpr Layout stations_alone(Layout layout) {
+    layout.world_x = layout.moving_water + MOVING_X;
+    layout.world_y = layout.moving_water + MOVING_Y;
+    layout.velocities = layout.moving_water + MOVING_VELOCITIES;
+    layout.velocity_count = layout.station_count;
+    layout.sample_count = 0;
+    return layout;
+}
+
 } // namespace buoylab::realtime

@@ -38,7 +38,7 @@ PackedBatch<Scalar>::PackedBatch(BatchDef&& batch_definition,
     : definition(std::move(batch_definition)), water(packed_water), width(tile_width),
       law(samples.law), point_law(samples.point_law),
       layout(make_layout(definition, samples, *water.model)),
-      tiles(definition, width, lanes, has_only_phases(*water.model) && layout.velocity_count == 0),
+      tiles(definition, width, lanes, has_only_phases(*water.model) && !needs_rates()),
       cells(std::move(samples.cells)),
       work_so_far_((RECORD_SIZE - RECORD_WAVE_WORK) * definition.runs.size()) {
     if (definition.clocks.size() > 1 &&
@@ -116,6 +116,16 @@ template <class Scalar> void PackedBatch<Scalar>::pack_runs(std::size_t tile, Sc
         // Until the body has taken enough steps, the script sees its start.
         for (int step = 0; step < layout.state_delay; ++step) {
             put(layout.old_states + step * STATE_SIZE, std::span(&fields[RUN_STATE], STATE_SIZE));
+        }
+        if (layout.wet_damping != 0) {
+            put(layout.wet_damping, run.body.wet_damping.linear);
+            put(layout.wet_damping + 6, run.body.wet_damping.quadratic);
+        }
+        if (layout.station_count > 0) {
+            put(layout.moving_water, moving_water_fields(run.body.moving_water));
+        }
+        if (layout.locked != 0) {
+            put(layout.carriage, carriage_fields(run.start));
         }
         if (layout.added_mass != 0) {
             put(layout.added_mass,
@@ -207,21 +217,22 @@ void PackedBatch<Scalar>::unpack_records(const Scalar* packed, Range rows, std::
 }
 
 template <class Scalar>
-std::array<std::vector<double>, 2>
-PackedBatch<Scalar>::sample_places(const Scalar* runs, std::size_t tile_count, int count) const {
-    const std::size_t per_tile = width * count;
-    std::vector<double> x;
-    std::vector<double> y;
-    for (std::size_t tile = 0; tile < tile_count; ++tile) {
-        const Scalar* from = runs + tile * tile_size();
-        std::copy_n(from + layout.world_x * width, per_tile, std::back_inserter(x));
-        std::copy_n(from + layout.world_y * width, per_tile, std::back_inserter(y));
-    }
-    return {x, y};
+void PackedBatch<Scalar>::sample_on_host(double time, std::size_t tile_count, Scalar* runs) const {
+    sample_on_host(layout, time, tile_count, runs);
+    sample_on_host(stations_alone(layout), time, tile_count, runs);
 }
 
 template <class Scalar>
-void PackedBatch<Scalar>::sample_on_host(double time, std::size_t tile_count, Scalar* runs) const {
+void PackedBatch<Scalar>::sample_on_host(const Layout& of, double time, std::size_t tile_count,
+                                         Scalar* runs) const {
+    const auto take = [&](int first, int count) {
+        std::vector<double> values;
+        for (std::size_t tile = 0; tile < tile_count; ++tile) {
+            std::copy_n(runs + tile * tile_size() + first * width, width * count,
+                        std::back_inserter(values));
+        }
+        return values;
+    };
     const auto put = [&](const double* values, int first, int count) {
         const std::size_t per_tile = width * count;
         for (std::size_t tile = 0; tile < tile_count; ++tile) {
@@ -231,17 +242,17 @@ void PackedBatch<Scalar>::sample_on_host(double time, std::size_t tile_count, Sc
     };
     const Sampler& sampler = *water.model->sampler;
     const std::optional<int> iterations = definition.schedule().loop.iterations;
-    const auto [x, y] = sample_places(runs, tile_count, layout.sample_count);
-    std::vector<double> found(x.size());
-    sampler.heights(x, y, time, iterations, found);
-    put(found.data(), layout.heights, layout.sample_count);
-
-    if (const int count = layout.velocity_count; count > 0) {
-        const auto [first_x, first_y] = sample_places(runs, tile_count, count);
-        found.resize(3 * first_x.size());
-        sampler.velocities(first_x, first_y, time, iterations, found);
+    if (const int count = of.sample_count; count > 0) {
+        std::vector<double> found(tile_count * width * count);
+        sampler.heights(take(of.world_x, count), take(of.world_y, count), time, iterations, found);
+        put(found.data(), of.heights, count);
+    }
+    if (const int count = of.velocity_count; count > 0) {
+        std::vector<double> found(3 * tile_count * width * count);
+        sampler.velocities(take(of.world_x, count), take(of.world_y, count), time, iterations,
+                           found);
         for (int axis = 0; axis < 3; ++axis) {
-            put(&found[axis * first_x.size()], layout.velocities + axis * count, count);
+            put(&found[axis * found.size() / 3], of.velocities + axis * count, count);
         }
     }
 }

@@ -67,7 +67,7 @@ template <class Scalar> class PackedBatch {
     // Only a batch of one clock has a time for each row.
     [[nodiscard]] double time_of(std::size_t row) const { return definition.schedule().times[row]; }
     // Whether an ocean's frames must hold its velocity too.
-    [[nodiscard]] bool needs_rates() const { return layout.velocity_count > 0; }
+    [[nodiscard]] bool needs_rates() const { return realtime::needs_rates(layout); }
     [[nodiscard]] std::size_t tile_size() const { return width * layout.run_size; }
 
     BatchDef definition;
@@ -93,9 +93,8 @@ template <class Scalar> class PackedBatch {
     [[nodiscard]] const Criteria& criteria_of(std::size_t run) const {
         return definition.summary.scenes[definition.summary.scene_of_run[run]];
     }
-    // The x and the y of each run's first `count` samples.
-    [[nodiscard]] std::array<std::vector<double>, 2>
-    sample_places(const Scalar* runs, std::size_t tile_count, int count) const;
+    // That stage, for the samples of this layout.
+    void sample_on_host(const Layout& of, double time, std::size_t tile_count, Scalar* runs) const;
 
     Triple middle_{}; // m: points are stored from here, so float32 suits a mesh far from its origin
     double extent_ = 0;               // m, the diagonal of their bounding box

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
@@ -16,6 +18,8 @@ bool has_added_mass(const Run& run) {
 }
 
 bool has_own_damping(const Run& run) { return run.body.damping != BodyDamping{}; }
+
+bool has_wet_damping(const Run& run) { return run.body.wet_damping != Damping{}; }
 
 bool has_pontoon_drag(const Run& run) {
     const PontoonDrag& drag = run.body.pontoon_drag;
@@ -84,9 +88,20 @@ Layout with_settings(const BatchDef& definition, const Samples& samples, const W
     const auto any_run = [&definition](auto holds) {
         return std::ranges::any_of(definition.runs, holds);
     };
+    std::size_t station_count = 0;
+    const int locked = definition.runs.front().body.locks.motions;
+    for (const Run& run : definition.runs) {
+        if (run.body.locks.motions != locked) {
+            throw std::invalid_argument("the runs of a batch must have the same motions locked");
+        }
+        if (!is_flat(water) || !water.flows.empty()) {
+            station_count = std::max(station_count, run.body.moving_water.stations.size());
+        }
+    }
     const bool pontoon_drag = samples.has_slopes || any_run(has_pontoon_drag);
     const bool own_forces = input_size > INPUT_THRUST || any_run(has_own_damping) ||
-                            any_run(has_added_mass) || loop.accumulates_force;
+                            any_run(has_added_mass) || loop.accumulates_force ||
+                            any_run(has_wet_damping) || station_count > 0 || locked != 0;
     Layout layout{};
     layout.task = definition.task;
     layout.readback_mode = loop.readback == READBACK_TEXTURE ? READBACK_HEIGHT : loop.readback;
@@ -112,6 +127,9 @@ Layout with_settings(const BatchDef& definition, const Samples& samples, const W
     layout.state_delay = loop.state_delay;
     layout.lags_added_mass = static_cast<int>(loop.lags_added_mass);
     layout.has_pontoon_drag = static_cast<int>(pontoon_drag);
+    layout.locked = locked;
+    layout.station_count = static_cast<int>(station_count);
+    layout.host_samples = static_cast<int>(water.sampler != nullptr);
     layout.has_own_forces = static_cast<int>(own_forces);
     layout.is_general_step = static_cast<int>(
         pontoon_drag || own_forces || !loop.is_simple_step() || loop.remedy != REMEDY_NONE ||
@@ -157,6 +175,28 @@ template <std::size_t Size> auto inverse_of(std::array<std::array<double, Size>,
         }
     }
     return matrix;
+}
+
+// (S + ε)⁻¹ S (S + ε)⁻¹, which is S⁻¹ but for the directions in which S is next to nothing.
+std::array<Triple, 3> pseudo_inverse_of(const std::array<Triple, 3>& symmetric) {
+    const double trace = symmetric[0][0] + symmetric[1][1] + symmetric[2][2];
+    std::array<Triple, 3> result{};
+    if (trace < 1e-18) {
+        return result;
+    }
+    std::array<Triple, 3> inverse = symmetric;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        inverse[axis][axis] += 1e-7 * trace;
+    }
+    inverse = inverse_of(inverse);
+    for (std::size_t entry = 0; entry < 9; ++entry) {
+        for (std::size_t inner = 0; inner < 9; ++inner) {
+            result[entry / 3][entry % 3] += inverse[entry / 3][inner / 3] *
+                                            symmetric[inner / 3][inner % 3] *
+                                            inverse[inner % 3][entry % 3];
+        }
+    }
+    return result;
 }
 
 } // namespace
@@ -207,6 +247,9 @@ Layout make_layout(const BatchDef& definition, const Samples& samples, const Wat
         take(layout.remedy == REMEDY_EXTRAPOLATE ? readback_size : PASSIVITY_SLOTS + slots);
     layout.stages = take(std::size_t{2} * STATE_SIZE);
     layout.added_mass = std::ranges::any_of(definition.runs, has_added_mass) ? take(MATRIX_END) : 0;
+    layout.wet_damping = std::ranges::any_of(definition.runs, has_wet_damping) ? take(12) : 0;
+    layout.moving_water = take(layout.station_count > 0 ? MOVING_DELAY_LINE + 6 * slots : 0);
+    layout.carriage = take(layout.locked != 0 ? CARRIAGE_SIZE : 0);
     layout.memory = take(definition.schedule().loop.lags_added_mass ? 6 : 0);
     layout.old_states = take(static_cast<std::size_t>(layout.state_delay) * STATE_SIZE);
     const std::size_t remembered = samples.remembered_size;
@@ -273,6 +316,58 @@ std::array<double, MATRIX_END> mass_matrices(const Body& body, bool lags_added_m
         for (const auto& row : matrix) {
             std::ranges::copy(row, &fields[std::exchange(place, place + 6)]);
         }
+    }
+    return fields;
+}
+
+std::array<double, MOVING_X> moving_water_fields(const MovingWater& water) {
+    static_assert(max_stations == MAX_STATIONS && MAX_STATIONS % max_lanes == 0);
+    std::array<double, MOVING_X> fields{water.carries_radiation ? 1.0 : 0.0, water.mass,
+                                        water.sideways_mass, water.full_volume};
+    std::ranges::copy(water.center, &fields[MOVING_CENTER]);
+    for (std::size_t place = 0; place < 3 * water.stations.size(); ++place) {
+        fields[MOVING_MIDDLE + place % 3] +=
+            water.weights[place / 3] * water.stations[place / 3][place % 3];
+    }
+    std::array<Triple, 3> spread{};
+    for (std::size_t station = 0; station < water.stations.size(); ++station) {
+        double* arm = &fields[MOVING_STATIONS + 4 * station];
+        std::ranges::transform(water.stations[station], std::span(&fields[MOVING_MIDDLE], 3), arm,
+                               std::minus());
+        arm[3] = water.weights[station];
+        for (std::size_t row = 0; row < 3; ++row) {
+            for (std::size_t column = 0; column < 3; ++column) {
+                spread[row][row] += arm[3] * arm[column] * arm[column];
+                spread[row][column] -= arm[3] * arm[row] * arm[column];
+            }
+        }
+    }
+    std::ranges::copy(as_symmetric(spread), &fields[MOVING_SPREAD]);
+    std::ranges::copy(as_symmetric(pseudo_inverse_of(spread)), &fields[MOVING_INVERSE_SPREAD]);
+    return fields;
+}
+
+std::array<double, CARRIAGE_ROOM> carriage_fields(const State& start) {
+    const auto [w, x, y, z] = start.quaternion;
+    const std::array<Triple, 2> rows{
+        {{1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)},
+         {2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)}}};
+    // The heading is that of the x axis or, where that is vertical, of the y axis less a right
+    // angle.
+    const double heading = std::hypot(rows[0][0], rows[1][0]) > 1e-6
+                               ? std::atan2(rows[1][0], rows[0][0])
+                               : std::atan2(-rows[0][1], rows[1][1]);
+    const double cosine = std::cos(heading);
+    const double sine = std::sin(heading);
+    std::array<double, CARRIAGE_ROOM> fields{cosine, sine};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        fields[CARRIAGE_FORWARD + axis] = cosine * rows[0][axis] + sine * rows[1][axis];
+    }
+    double* speed = &fields[CARRIAGE_SPEEDS];
+    for (const Triple& velocity : {start.velocity, start.angular_velocity}) {
+        *speed++ = cosine * velocity[0] + sine * velocity[1];
+        *speed++ = cosine * velocity[1] - sine * velocity[0];
+        *speed++ = velocity[2];
     }
     return fields;
 }

@@ -21,4 +21,8 @@ std::array<double, RUN_ARRAYS> fixed_fields(const Run& run, const Triple& middle
 
 std::array<double, MATRIX_END> mass_matrices(const Body& body, bool lags_added_mass);
 
+std::array<double, MOVING_X> moving_water_fields(const MovingWater& water);
+
+std::array<double, CARRIAGE_ROOM> carriage_fields(const State& start);
+
 } // namespace buoylab::realtime

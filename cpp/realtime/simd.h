@@ -37,6 +37,8 @@ using scalar = float;
 #define INTERLEAVE 1
 #define LANES lanes
 #define HAS_LAYERS 1
+#define HAS_STATIONS GENERAL_STEP
+#define HAS_LOCKS GENERAL_STEP
 #define GROUPS_AT_ONCE cpu_groups_at_once
 
 #if VECTOR_BYTES == 0

@@ -92,12 +92,28 @@ void sample(const ModelView<scalar>& view, const scalar* phases, bool own_phases
     }
 }
 
+// The water stage takes the stations as a body that has only velocities sampled.
+ROUTINE void place_and_sample_stations(const ModelView<scalar>& view, const Model* model, real* run,
+                                       const Row* row) {
+    general::place_stations(model, run, row);
+    if (view.sample != nullptr) {
+        const Layout layout = stations_alone(model->layout);
+        ModelView<scalar> stations = view;
+        stations.layout = &layout;
+        view.sample(stations, row->step + STEP_PHASES, false, lanes, reinterpret_cast<scalar*>(run),
+                    0, 0);
+    }
+}
+
 ROUTINE void place_and_sample(const ModelView<scalar>& view, const Model* model, real* run,
                               const Row* row) {
     const auto sample_some = [&](int first, int count) {
         view.sample(view, row->step + STEP_PHASES, has_own_phases(row) != 0, lanes,
                     reinterpret_cast<scalar*>(run), first, count);
     };
+    if (model->layout.station_count > 0) {
+        place_and_sample_stations(view, model, run, row);
+    }
     if (model->layout.block_count > 0) {
         place_and_sample_blocks(view, model, run, row, sample_some);
         return;
@@ -156,6 +172,9 @@ void advance(const ModelView<scalar>& view, const TileView<scalar>& tile, bool h
         }
         if (!heights_given) {
             place_and_sample(view, &model, run, &row);
+        }
+        if (model.layout.station_count > 0) {
+            general::fit_water_twist(&model, run, &row);
         }
         finish(&model, run, &row, record);
         if (summarizes) {

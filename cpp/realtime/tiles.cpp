@@ -16,7 +16,7 @@ void pack_steps(const Schedule& schedule, const Layout& layout, const PackedWate
         if (schedule.loop.readback != READBACK_TEXTURE) {
             step[STEP_SLOT] = static_cast<Scalar>(schedule.ticks[row] % layout.slot_count);
         }
-        water.pack_timing(schedule.times[row], step + STEP_PHASES, 1, layout.velocity_count > 0);
+        water.pack_timing(schedule.times[row], step + STEP_PHASES, 1, needs_rates(layout));
         step += STEP_PHASES + water.timing_size;
     }
 }

@@ -7,6 +7,20 @@ FUNCTION size_t own_start(size_t item, int size) {
     return item / INTERLEAVE * INTERLEAVE * size + item % INTERLEAVE;
 }
 
+// The three components go `count` reals apart.
+FUNCTION void sample_one_velocity(const Model* model, const Row* row, GLOBAL const real* x,
+                                  GLOBAL const real* y, GLOBAL real* to, int count) {
+    const int stride = count * INTERLEAVE * LANES;
+#if HAS_SHADER
+    const Shader shader = shader_of(model->layers);
+    sample_shader_velocity(&shader, row->step[STEP_PHASES], model->layout.iterations, x, y,
+                           (GLOBAL scalar*)to, stride);
+#else
+    sample_velocity(model->layers, model->layout.wave_count, row->step + STEP_PHASES,
+                    model->layout.iterations, x, y, (GLOBAL scalar*)to, stride);
+#endif
+}
+
 FUNCTION void sample_water(const Model* model, GLOBAL real* run, const Row* row, int first,
                            int count) {
     GLOBAL const scalar* step = row->step;
@@ -29,15 +43,18 @@ FUNCTION void sample_water(const Model* model, GLOBAL real* run, const Row* row,
     }
 #endif
     for (int index = 0; index < min(count, velocities - first); ++index) {
-        GLOBAL scalar* to = (GLOBAL scalar*)&AT(run, model->layout.velocities + first + index);
-        const int stride = velocities * INTERLEAVE * LANES;
-#if HAS_SHADER
-        sample_shader_velocity(&shader, step[STEP_PHASES], model->layout.iterations, &AT(x, index),
-                               &AT(y, index), to, stride);
-#else
-        sample_velocity(model->layers, model->layout.wave_count, step + STEP_PHASES,
-                        model->layout.iterations, &AT(x, index), &AT(y, index), to, stride);
-#endif
+        sample_one_velocity(model, row, &AT(x, index), &AT(y, index),
+                            &AT(run, model->layout.velocities + first + index), velocities);
+    }
+}
+
+FUNCTION void sample_stations(const Model* model, GLOBAL real* run, const Row* row) {
+    GLOBAL real* moving = &AT(run, model->layout.moving_water);
+    place_stations(model, run, row);
+    for (int index = 0; index < model->layout.station_count; ++index) {
+        sample_one_velocity(model, row, &AT(moving, MOVING_X + index),
+                            &AT(moving, MOVING_Y + index), &AT(moving, MOVING_VELOCITIES + index),
+                            model->layout.station_count);
     }
 }
 
@@ -54,6 +71,9 @@ __kernel void place(uint first_item, struct Layout layout, GLOBAL const scalar* 
     if (index < end_of_rows(run, piece)) {
         const Row row = row_at(&model, run, tables, piece, index);
         place_row(&model, run, &row);
+        if (has_stations(&model)) {
+            place_stations(&model, run, &row);
+        }
     }
 }
 
@@ -115,6 +135,12 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
 #endif
         if (!heights_given) {
             place_and_sample(&model, run, &row);
+        }
+        if (has_stations(&model)) {
+            if (!layout.host_samples) {
+                sample_stations(&model, run, &row);
+            }
+            fit_water_twist(&model, run, &row);
         }
         finish_frame(&model, run, &row,
                      SUMMARIZES ? &AT(run, layout.summary + SUMMARY_SIZE)

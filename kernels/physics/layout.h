@@ -46,9 +46,12 @@ enum RunField {
     RUN_PLACED_AXES,                       // the matrix that gave their arms, for a body with cells
     RUN_HELD_VOLUME = RUN_PLACED_AXES + 9, // m³, the wet volume that the game last found
     RUN_HELD,                              // the wrench of buoyancy and drag that was last applied
-    RUN_OWN_WRENCHES = RUN_HELD + 6,   // damping, thrust and radiation, which wait for the ledger
-    RUN_STATE = RUN_OWN_WRENCHES + 18, // the body's state, in the order of StateField
-    RUN_REST = RUN_STATE + 13,         // This and the fields after it are for step/growth.h.
+    RUN_OWN_DAMPING = RUN_HELD + 6,        // These four wrenches wait for the ledger.
+    RUN_OWN_THRUST = RUN_OWN_DAMPING + 6,
+    RUN_OWN_RADIATION = RUN_OWN_THRUST + 6,
+    RUN_OWN_WAVES = RUN_OWN_RADIATION + 6,
+    RUN_STATE = RUN_OWN_WAVES + 6, // the body's state, in the order of StateField
+    RUN_REST = RUN_STATE + 13,     // This and the fields after it are for step/growth.h.
     RUN_STEPPED_REST = RUN_REST + 13,
     RUN_WEIGHTS = RUN_STEPPED_REST + 13, // heave, roll, pitch, velocity, angular velocity
     RUN_PERTURBATION = RUN_WEIGHTS + 9,  // in the same order
@@ -65,6 +68,38 @@ enum MatrixField {
     MATRIX_INVERSE_MASS = 72,
     MATRIX_END = 108
 };
+
+// As in MovingWater (model/body.h). The spread is Σ weight (r² − r rᵀ) about the stations' middle.
+enum MovingWaterField {
+    MOVING_CARRIES_RADIATION,
+    MOVING_MASS,
+    MOVING_SIDEWAYS_MASS,
+    MOVING_FULL_VOLUME,
+    MOVING_CENTER,
+    MOVING_MIDDLE = MOVING_CENTER + 3,
+    MOVING_SPREAD = MOVING_MIDDLE + 3,           // m², as xx yy zz xy xz yz
+    MOVING_INVERSE_SPREAD = MOVING_SPREAD + 6,   // It is 0 about a line of stations.
+    MOVING_STATIONS = MOVING_INVERSE_SPREAD + 6, // each one's place from their middle, and weight
+    MAX_STATIONS = 16,
+    MOVING_X = MOVING_STATIONS + 4 * MAX_STATIONS, // m, of each in the world
+    MOVING_Y = MOVING_X + MAX_STATIONS,
+    MOVING_VELOCITIES = MOVING_Y + MAX_STATIONS, // as in Layout, with room for a lane group more
+    MOVING_TWIST = MOVING_VELOCITIES + 4 * MAX_STATIONS, // of the present water, in world axes
+    MOVING_LATE_TWISTS = MOVING_TWIST + 6,   // the readback in use, and the one before it
+    MOVING_TRACKS = MOVING_LATE_TWISTS + 12, // two, for the ledger and for the game
+    MOVING_TRACK_SIZE = 13, // the last step's twist, its rate, and that step's length
+    MOVING_DELAY_LINE = MOVING_TRACKS + 2 * MOVING_TRACK_SIZE // a twist in each slot
+};
+
+// As in Locks (model/body.h).
+enum CarriageField {
+    CARRIAGE_HEADING = 0,                   // the cosine and sine of that at the start
+    CARRIAGE_FORWARD = 2,                   // the vector in body axes that then lies along it
+    CARRIAGE_SPEEDS = CARRIAGE_FORWARD + 3, // of the six motions at the start
+    CARRIAGE_ROOM = CARRIAGE_SPEEDS + 6,    // a wrench and a twist for each motion
+    CARRIAGE_SIZE = CARRIAGE_ROOM + 72
+};
+enum Motion { SURGE, SWAY, HEAVE, ROLL, PITCH, YAW };
 
 enum StateField {
     STATE_CENTER = 0,            // m, the center of mass in the world
@@ -432,6 +467,9 @@ struct Layout {
     int lags_added_mass;
     int has_pontoon_drag; // A lift along the surface's normal sets this too.
     int has_own_forces;
+    int locked;          // a bit for each Motion that keeps its velocity
+    int station_count;   // 0 unless the body feels the water move
+    int host_samples;    // The host samples the water.
     int is_general_step; // 0 for one semi-implicit step a frame, with only lift and linear drag in
                          // still water
     int is_one_pass;     // step/one_pass.h takes the forces, in place of step/frame.h
@@ -456,6 +494,9 @@ struct Layout {
     int remedy_room;    // the earlier readback for `extrapolate`, or the PassivityField values
     int stages;         // two states, kept between the stages of a step
     int added_mass;     // the MatrixField values; 0 if there are none
+    int wet_damping;    // the six linear terms of Damping, and the six quadratic; likewise
+    int moving_water;   // the MovingWaterField values
+    int carriage;       // the CarriageField values
     int memory;         // what is kept between steps: any lagged acceleration, and the next two
     int old_states;     // those at the start of the last state_delay steps, the oldest first
     int law_memory;     // two tracks of TrackField values

@@ -314,7 +314,28 @@ class BodyDamping:
     by_share: Sequence[float]
     full_volume: float
 
+class Damping:
+    linear: ArrayLike
+    quadratic: ArrayLike
+
+class MovingWater:
+    carries_radiation: bool
+    mass: float
+    sideways_mass: float
+    def place(
+        self, stations: Floats, weights: ArrayLike, center: ArrayLike, full_volume: float
+    ) -> None: ...
+
+class Locks:
+    motions: int
+    roll: float
+    pitch: float
+    height: float | None
+
 class Body:
+    wet_damping: Damping
+    moving_water: MovingWater
+    locks: Locks
     drag_rate: float
     pontoon_drag: PontoonDrag
     damping: BodyDamping
@@ -495,6 +516,8 @@ class Rest:
     def own_damping(self) -> list[float]: ...
     @property
     def lever_stiffness(self) -> float: ...
+    @property
+    def volume(self) -> float: ...
     @property
     def is_submerged(self) -> bool: ...
     @property

@@ -34,11 +34,15 @@ Quaterniond orientation(const Dynamics::Variables& variables) {
 
 Dynamics::Dynamics(const Water& water, const Buoyancy& buoyancy, const Body& body,
                    const State& start, bool with_ledger)
-    : sea_(water), ledger_sea_(sea_), calm_(sea_.calm()), law_(make_law(buoyancy, body)),
-      start_(start), with_ledger_(with_ledger), mooring_frequency_(body.mooring_frequency),
-      mass_(body.mass), inertia_(inertia_of(body)), inverse_inertia_(inertia_.inverse()) {
+    : sea_(water), ledger_sea_(sea_), calm_(sea_.calm()),
+      law_(in_moving_water(make_law(buoyancy, body), body)), start_(start),
+      with_ledger_(with_ledger), mooring_frequency_(body.mooring_frequency), mass_(body.mass),
+      inertia_(inertia_of(body)), inverse_inertia_(inertia_.inverse()) {
     if (Radiator::is_needed(body)) {
         radiator_ = std::make_unique<Radiator>(body, water);
+    }
+    if (body.locks.motions != 0) {
+        carriage_.emplace(body.locks, start);
     }
 }
 
@@ -90,15 +94,40 @@ void Dynamics::rates(const Variables& variables, Variables& rates, double time) 
         total.head<3>() / mass_ - sea_.water().gravity * Vector3d::UnitZ(),
         inverse_inertia_ * (torque - spin.cross(inertia_ * spin)), of_waves.dot(twist) / mass_,
         -load.drag.dot(twist) / mass_, load.thrust.dot(twist) / mass_, 0;
-    if (radiator_) {
-        add_reaction(motion, variables, rates, time);
+    if (radiator_ || carriage_) {
+        const Matrix6d added_mass =
+            radiator_ ? add_reaction(motion, variables, rates, time) : Matrix6d::Zero();
+        add_carriage(motion, added_mass, rates);
     }
+}
+
+Matrix6d Dynamics::with_own_mass(Matrix6d added_mass) const {
+    added_mass.diagonal().head<3>().array() += mass_;
+    added_mass.bottomRightCorner<3, 3>() += inertia_;
+    return added_mass;
+}
+
+// Its work counts as thrust.
+void Dynamics::add_carriage(const Motion& motion, const Matrix6d& added_mass,
+                            Variables& rates) const {
+    if (!carriage_) {
+        return;
+    }
+    const Matrix6d masses = with_own_mass(added_mass);
+    Vector6d acceleration;
+    acceleration << motion.world_from_body.transpose() * vector_at(rates, VELOCITY),
+        vector_at(rates, SPIN);
+    const Vector6d wrench = carriage_->wrench(motion, masses, acceleration);
+    const Vector6d change = masses.llt().solve(wrench);
+    Vector3d::Map(&rates[VELOCITY]) += motion.world_from_body * change.head<3>();
+    Vector3d::Map(&rates[SPIN]) += change.tail<3>();
+    rates[THRUST_WORK] += wrench.dot(twist_in_body(motion)) / mass_;
 }
 
 // Kirchhoff's equations in body axes, (M + A) dν/dt + ν ×* (M + A) ν = wrench, less those of the
 // bare body. What is left is linear in the change that the water makes to dν/dt.
-void Dynamics::add_reaction(const Motion& motion, const Variables& variables, Variables& rates,
-                            double time) const {
+Matrix6d Dynamics::add_reaction(const Motion& motion, const Variables& variables, Variables& rates,
+                                double time) const {
     const Reaction reaction = radiator_->react(
         motion, sea_, time, std::span(variables).subspan(MEMORY), std::span(rates).subspan(MEMORY));
     const Vector6d twist = twist_in_body(motion);
@@ -113,9 +142,7 @@ void Dynamics::add_reaction(const Motion& motion, const Variables& variables, Va
     carried << spin.cross(impulse.head<3>()),
         spin.cross(impulse.tail<3>()) + velocity.cross(impulse.head<3>());
 
-    Matrix6d masses = reaction.added_mass;
-    masses.diagonal().head<3>().array() += mass_;
-    masses.bottomRightCorner<3, 3>() += inertia_;
+    const Matrix6d masses = with_own_mass(reaction.added_mass);
     const Vector6d change =
         masses.llt().solve(reaction.radiation + reaction.diffraction + reaction.of_draft - carried -
                            reaction.added_mass * bare_rate);
@@ -123,6 +150,7 @@ void Dynamics::add_reaction(const Motion& motion, const Variables& variables, Va
     Vector3d::Map(&rates[SPIN]) += change.tail<3>();
     rates[WAVE_WORK] += (reaction.diffraction.dot(twist) + reaction.draft_power) / mass_;
     rates[RADIATED_ENERGY] = -reaction.radiation.dot(twist) / mass_;
+    return reaction.added_mass;
 }
 
 std::array<double, state_fields> Dynamics::state(const Variables& variables) const {

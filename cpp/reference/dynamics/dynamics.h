@@ -3,9 +3,11 @@
 #include <array>
 #include <cmath>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "reference/dynamics/carriage.h"
 #include "reference/dynamics/trajectory.h"
 #include "reference/forces/law.h"
 #include "reference/forces/radiation.h"
@@ -50,15 +52,18 @@ class Dynamics {
 
     [[nodiscard]] Vector6d mooring(const Motion& motion, const Variables& variables) const;
 
-    // What the disturbed water changes in the rates of a bare body.
-    void add_reaction(const Motion& motion, const Variables& variables, Variables& rates,
-                      double time) const;
+    // What the disturbed water changes in the rates of a bare body. Returns the added mass.
+    Matrix6d add_reaction(const Motion& motion, const Variables& variables, Variables& rates,
+                          double time) const;
+    void add_carriage(const Motion& motion, const Matrix6d& added_mass, Variables& rates) const;
+    [[nodiscard]] Matrix6d with_own_mass(Matrix6d added_mass) const;
 
     Sea sea_;
     Sea ledger_sea_; // A copy keeps the samples from changing the motion's last bits.
     Sea calm_;
     std::unique_ptr<Law> law_;
     std::unique_ptr<const Radiator> radiator_;
+    std::optional<Carriage> carriage_;
     State start_;
     bool with_ledger_;
     double mooring_frequency_;

@@ -9,7 +9,7 @@ void measure_loads(const Water& water, const Buoyancy& buoyancy, const Body& bod
                    const Checkpoint& checkpoint) {
     const Sea sea(water);
     const Sea calm = sea.calm();
-    const std::unique_ptr<Law> law = make_law(buoyancy, body);
+    const std::unique_ptr<Law> law = in_moving_water(make_law(buoyancy, body), body);
     const Matrix3d inertia = inertia_of(body);
     for (std::size_t row = 0; row < states.size(); ++row) {
         checkpoint();

@@ -50,7 +50,7 @@ struct Afloat {
 class Basin {
   public:
     Basin(const Water& water, const Buoyancy& buoyancy, const Body& body)
-        : sea_(flat_water(water, 0)), law_(make_law(buoyancy, body)),
+        : sea_(flat_water(water, 0)), law_(make_law(buoyancy, body)), locks_(body.locks),
           weight_(body.mass * water.gravity), unit_(weight_ * law_->reach()),
           shallowness_(water.density * std::pow(law_->reach(), 3) / body.mass) {
         Motion sunk;
@@ -63,15 +63,21 @@ class Basin {
         return at.torque.norm() < tolerable_torque + balanced_torque * shallowness_;
     }
 
-    [[nodiscard]] bool sinks() const { return !(spare_lift_ >= -neutral_share); }
-    [[nodiscard]] bool is_neutral() const { return std::abs(spare_lift_) <= neutral_share; }
+    [[nodiscard]] bool sinks() const { return !is_held() && !(spare_lift_ >= -neutral_share); }
+    [[nodiscard]] bool is_neutral() const {
+        return !is_held() && std::abs(spare_lift_) <= neutral_share;
+    }
 
     [[nodiscard]] Afloat afloat(const Matrix3d& world_from_body) const {
         Motion motion;
-        motion.world_from_body = without_yaw(world_from_body);
-        motion.center.z() = is_neutral() ? -2 * law_->reach() : floating_height(motion);
+        motion.world_from_body =
+            free_tilts().all() ? without_yaw(world_from_body) : world_from_body;
+        motion.center.z() = locks_.height.value_or(-2 * law_->reach());
+        if (!is_held() && !is_neutral()) {
+            motion.center.z() = floating_height(motion);
+        }
         const Load found = load(motion);
-        return {motion, at_rest(found).segment<2>(3) / unit_,
+        return {motion, at_rest(found).segment<2>(3).cwiseProduct(free_tilts()) / unit_,
                 (weight_ * motion.center.z() + found.potential) / unit_};
     }
 
@@ -124,9 +130,12 @@ class Basin {
         }
         const Matrix3d held = stiffness(at.motion);
         Matrix2d curvature = held.bottomRightCorner<2, 2>();
-        if (held(0, 0) > 0) {
+        if (held(0, 0) > 0 && !is_held()) {
             curvature -= held.col(0).tail<2>() * held.row(0).tail<2>() / held(0, 0);
         }
+        // A locked tilt is given a stiffness of its own, and has no torque.
+        const Matrix2d free = free_tilts().asDiagonal();
+        curvature = free * curvature * free + unit_ * (Matrix2d::Identity() - free);
         const Eigen::SelfAdjointEigenSolver<Matrix2d> modes(curvature / unit_);
         Vector2d turn = Vector2d::Zero();
         for (int mode = 0; mode < 2; ++mode) {
@@ -144,10 +153,16 @@ class Basin {
                 turn += direction * longest_turn;
             }
         }
-        return turn;
+        return free * turn;
     }
 
   private:
+    [[nodiscard]] bool is_held() const { return locks_.height.has_value(); }
+    // It is 1 for each of roll and pitch that is free.
+    [[nodiscard]] Vector2d free_tilts() const {
+        return {locks_.has(3) ? 0 : 1, locks_.has(4) ? 0 : 1};
+    }
+
     // A law with no potential may push a still body through its drag too.
     [[nodiscard]] Vector6d at_rest(const Load& still) const {
         return law_->has_potential() ? still.buoyancy : (still.buoyancy + still.drag).eval();
@@ -179,6 +194,7 @@ class Basin {
 
     Sea sea_;
     std::unique_ptr<Law> law_;
+    Locks locks_;
     double weight_;         // N
     double unit_;           // N m
     double shallowness_;    // about the reach over the mean draft, at most
@@ -207,7 +223,9 @@ std::optional<Rest> find_rest(const Water& water, const Buoyancy& buoyancy, cons
     if (basin.sinks()) {
         return std::nullopt;
     }
-    Afloat at = basin.afloat(Matrix3d::Identity());
+    Afloat at = basin.afloat((Eigen::AngleAxisd(body.locks.pitch, Vector3d::UnitY()) *
+                              Eigen::AngleAxisd(body.locks.roll, Vector3d::UnitX()))
+                                 .toRotationMatrix());
     for (int turn = 0; turn < max_turns; ++turn) {
         checkpoint();
         const std::optional<Afloat> next = descend(basin, at, basin.next_turn(at));
@@ -228,6 +246,7 @@ std::optional<Rest> find_rest(const Water& water, const Buoyancy& buoyancy, cons
     rest.is_submerged = basin.is_neutral();
     const Load load = basin.load(at.motion);
     const Vector2d own_damping = damping_rates(body.damping, load.volume);
+    rest.volume = load.volume;
     rest.lever_stiffness = load.lift_times_height;
     rest.own_damping = {own_damping[0], own_damping[1]};
     const Matrix3d stiffness = basin.stiffness(at.motion);

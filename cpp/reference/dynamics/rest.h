@@ -21,9 +21,11 @@ struct Rest {
     double lever_stiffness = 0;
     // A neutrally buoyant body rests at any depth. `state` holds one that is well under the water.
     bool is_submerged = false;
+    double volume = 0; // m³, under the water
 };
 
-// The stable equilibrium that the body reaches by rolling downhill from upright. None if it sinks.
+// The stable equilibrium that the body reaches by rolling downhill from upright, as far as its
+// locks allow. None if it sinks. The damping leaves out the body's Damping.
 std::optional<Rest> find_rest(const Water& water, const Buoyancy& buoyancy, const Body& body,
                               const Checkpoint& checkpoint);
 

@@ -16,6 +16,15 @@ struct Motion {
     Vector3d angular_velocity = Vector3d::Zero(); // rad/s, world axes
 };
 
+// The motion some time later (s), if its velocities stay as they are.
+inline Motion carried_on(Motion motion, double later) {
+    const Vector3d turn = later * motion.angular_velocity;
+    motion.center += later * motion.velocity;
+    motion.world_from_body =
+        Eigen::AngleAxisd(turn.norm(), turn.normalized()) * motion.world_from_body;
+    return motion;
+}
+
 // Each six-vector is a force (N), then a torque about the center of mass (N m), in world axes.
 struct Load {
     double volume = 0; // m³
@@ -61,6 +70,9 @@ std::unique_ptr<Law> make_law(const Pressure& pressure, const Body& body);
 // With the body's own damping, its thrust and its force gain. The law refers to `buoyancy`, which
 // must outlive it.
 std::unique_ptr<Law> make_law(const Buoyancy& buoyancy, const Body& body);
+
+// The law, with the body's Damping and what it feels of the water's own motion.
+std::unique_ptr<Law> in_moving_water(std::unique_ptr<Law> law, const Body& body);
 
 // The body's own linear and angular damping when this volume is wet (1/s).
 Vector2d damping_rates(const BodyDamping& damping, double wet_volume);

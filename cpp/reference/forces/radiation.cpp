@@ -9,14 +9,6 @@ namespace {
 
 constexpr double time_difference = 1e-4; // s; a wave of 1 s then has its speed to 1e-7
 
-Matrix6d to_matrix(const Matrix6& rows) {
-    Matrix6d matrix;
-    for (int row = 0; row < 6; ++row) {
-        matrix.row(row) = Vector6d(rows[row].data());
-    }
-    return matrix;
-}
-
 // Of the center of mass over the water, `later` along a straight path (m).
 double height_over_water(const Motion& motion, const Sea& sea, double time, double later = 0) {
     const Vector3d center = motion.center + later * motion.velocity;

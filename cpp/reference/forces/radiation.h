@@ -8,8 +8,6 @@
 
 namespace buoylab::reference {
 
-using Matrix6d = Eigen::Matrix<double, 6, 6>;
-
 // What the water that a body disturbs does to it, in body axes about the center of mass.
 struct Reaction {
     Matrix6d added_mass;

@@ -11,6 +11,7 @@
 //   LANES                the numbers in a real
 //   HAS_LAYERS           0 leaves out the code for layers and currents
 //   GENERAL_STEP         0 leaves out what only a Layout::is_general_step needs
+//   HAS_STATIONS, HAS_LOCKS   0 leaves out forces/moving_water.h, or step/carriage.h
 //   gather(from, places) from[place] in each lane, with the places as whole reals
 //   load_lanes(from)     consecutive numbers, one in each lane
 //   fused(a, b, c)       a × b + c, rounded once; slow on a processor that cannot do that

@@ -11,16 +11,8 @@
 // An added mass shares the damping's impulse, as it does that of any force.
 ROUTINE State damped(const Model* model, GLOBAL const real* run, const Row* row, State state) {
     const Wrench wrench = applied_damping(model, run, row, state);
-    const Matrix world_from_body = rotation_matrix(state.quaternion);
-    const Twist push = in_body_axes(world_from_body, wrench.force, wrench.torque);
-    Twist rate = twist_of(vec_scale(push.linear, one() / AT(run, RUN_MASS)),
-                          times(load_symmetric(run, RUN_INVERSE_INERTIA), push.angular));
-    if (model->layout.added_mass != 0) {
-        rate = times_six(run, model->layout.added_mass + MATRIX_INVERSE_MASS, push);
-    }
-    return kicked(
-        state, twist_of(times(world_from_body, rate.linear), times(world_from_body, rate.angular)),
-        step_value(row, STEP_DT));
+    return kicked(state, response_to(model, run, state.quaternion, wrench),
+                  step_value(row, STEP_DT));
 }
 
 // One Newton step on I (ω′ − ω) + h ω′ × I ω′ = 0 from ω′ = ω, in body axes. It loses energy.
@@ -95,6 +87,7 @@ ROUTINE State engine_step(const Model* model, GLOBAL const real* run, const Row*
         state.angular_velocity =
             capped(capped(state.angular_velocity, splat(model->layout.max_spin)),
                    splat(model->layout.max_turn) / step_value(row, STEP_DT));
+        state = on_carriage(model, run, state);
         state = drifted(state, state, dt);
     }
     return order == DAMPING_AFTER_MOVE ? damped(model, run, row, state) : state;

@@ -17,22 +17,62 @@ ROUTINE Wrench with_own_forces(const Model* model, GLOBAL const real* run, const
     return wrench_add(applied, wrench_add(wrench_scale(own.thrust, gain), own.radiation));
 }
 
+FUNCTION Twist acceleration_under(const Model* model, GLOBAL real* run, State state, Wrench applied,
+                                  int ends_step) {
+    return GENERAL_STEP && model->layout.added_mass != 0
+               ? acceleration_with_added_mass(model, run, state, applied, ends_step)
+               : rigid_acceleration(model, run, state, applied);
+}
+
+FUNCTION void add_own_wrench(GLOBAL real* run, int which, Wrench wrench) {
+    store_wrench(run, which, wrench_add(load_wrench(run, which), wrench));
+}
+
+// Adds the wrench that holds the locked motions. Its work counts as thrust.
+ROUTINE Wrench with_carriage(const Model* model, GLOBAL real* run, const Row* row, State state,
+                             Wrench applied) {
+    Wrench all = applied;
+    if (model->layout.is_engine_step) {
+        all = wrench_add(all, applied_damping(model, run, row, state));
+    }
+    const Wrench held = carriage_wrench(
+        model, run, state, acceleration_under(model, run, state, all, 0), step_value(row, STEP_DT));
+    add_own_wrench(run, RUN_OWN_THRUST, held);
+    return wrench_add(applied, held);
+}
+
+// Adds what the game takes of moving_water.h, and books what the ledger takes.
+ROUTINE Wrench with_water_forces(const Model* model, GLOBAL real* run, const Row* row, State state,
+                                 real volume, Wrench applied) {
+    const int is_late = model->layout.readback_mode != READBACK_NONE;
+    for (int late = is_late; late >= (model->layout.needs_ledger ? 0 : is_late); --late) {
+        const int is_games = late == is_late;
+        const WaterForces forces = water_forces(model, run, row, state,
+                                                is_games ? AT(run, RUN_HELD_VOLUME) : volume, late);
+        if (is_games) {
+            applied = wrench_add(applied, wrench_add(forces.push, forces.damping));
+        }
+        if (!late) {
+            add_own_wrench(run, RUN_OWN_DAMPING, forces.damping);
+            add_own_wrench(run, RUN_OWN_WAVES, forces.push);
+        }
+    }
+    return applied;
+}
+
 // The state at which the next row of the schedule takes its forces.
 FUNCTION State integrate(const Model* model, GLOBAL real* run, const Row* row, State state,
                          Wrench applied) {
     const int stage = stage_of(row);
-    const Twist acceleration =
-        GENERAL_STEP && model->layout.added_mass != 0
-            ? acceleration_with_added_mass(model, run, state, applied, is_last_stage(stage))
-            : rigid_acceleration(model, run, state, applied);
-    if (GENERAL_STEP && model->layout.is_engine_step) {
-        return engine_step(model, run, row, state, acceleration);
-    }
-    if (GENERAL_STEP && stage != STAGE_SEMI_IMPLICIT) {
-        return other_stage(model, run, row, state, acceleration);
+    const Twist acceleration = acceleration_under(model, run, state, applied, is_last_stage(stage));
+    if (GENERAL_STEP && (model->layout.is_engine_step || stage != STAGE_SEMI_IMPLICIT)) {
+        return on_carriage(model, run,
+                           model->layout.is_engine_step
+                               ? engine_step(model, run, row, state, acceleration)
+                               : other_stage(model, run, row, state, acceleration));
     }
     const real dt = step_value(row, STEP_DT);
-    const State faster = kicked(state, acceleration, dt);
+    const State faster = on_carriage(model, run, kicked(state, acceleration, dt));
     return drifted(faster, faster, dt);
 }
 
@@ -46,10 +86,6 @@ FUNCTION Twist travel_of(const Row* row, State old, State next) {
     const real half_share = step_value(row, STEP_SHARE) * NUM(0.5);
     return twist_of(vec_scale(vec_add(old.velocity, next.velocity), half_share),
                     vec_scale(vec_add(old.angular_velocity, next.angular_velocity), half_share));
-}
-
-FUNCTION real work_of(Wrench wrench, Twist travel) {
-    return vec_dot(wrench.force, travel.linear) + vec_dot(wrench.torque, travel.angular);
 }
 
 FUNCTION real body_energy(const Model* model, GLOBAL const real* run, State state) {
@@ -77,9 +113,16 @@ void finish_step(const Model* model, GLOBAL real* run, const Row* row, const For
         const OwnForces own = own_forces(model, run, row, state, forces->volume);
         applied = with_own_forces(model, run, row, state, applied, own);
         added_energy = own.added_energy;
-        store_wrench(run, RUN_OWN_WRENCHES, own.damping);
-        store_wrench(run, RUN_OWN_WRENCHES + 6, own.thrust);
-        store_wrench(run, RUN_OWN_WRENCHES + 12, own.radiation);
+        store_wrench(run, RUN_OWN_DAMPING, own.damping);
+        store_wrench(run, RUN_OWN_THRUST, own.thrust);
+        store_wrench(run, RUN_OWN_RADIATION, own.radiation);
+        store_wrench(run, RUN_OWN_WAVES, no_wrench());
+        if (has_stations(model) || model->layout.wet_damping != 0) {
+            applied = with_water_forces(model, run, row, state, forces->volume, applied);
+        }
+        if (has_locks(model)) {
+            applied = with_carriage(model, run, row, state, applied);
+        }
     }
     // The ledger takes the fresh forces, never the late ones. What it can have now then needs no
     // registers during the step.
@@ -109,9 +152,9 @@ void finish_step(const Model* model, GLOBAL real* run, const Row* row, const For
     AT(record, RECORD_WAVE_WORK) = work_of(of_waves, travel);
     AT(record, RECORD_DRAG_LOSS) = -work_of(forces->drag, travel);
     if (has_own_forces) {
-        AT(record, RECORD_DRAG_LOSS) -= work_of(load_wrench(run, RUN_OWN_WRENCHES), travel);
-        AT(record, RECORD_THRUST_WORK) = work_of(load_wrench(run, RUN_OWN_WRENCHES + 6), travel);
-        AT(record, RECORD_RADIATED_ENERGY) =
-            -work_of(load_wrench(run, RUN_OWN_WRENCHES + 12), travel);
+        AT(record, RECORD_WAVE_WORK) += work_of(load_wrench(run, RUN_OWN_WAVES), travel);
+        AT(record, RECORD_DRAG_LOSS) -= work_of(load_wrench(run, RUN_OWN_DAMPING), travel);
+        AT(record, RECORD_THRUST_WORK) = work_of(load_wrench(run, RUN_OWN_THRUST), travel);
+        AT(record, RECORD_RADIATED_ENERGY) = -work_of(load_wrench(run, RUN_OWN_RADIATION), travel);
     }
 }

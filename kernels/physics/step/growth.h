@@ -40,7 +40,7 @@ FUNCTION Deviation load_deviation(GLOBAL const real* run, int index) {
 }
 
 // The deviation of the run's state from the one at this index.
-FUNCTION Deviation deviation_from(GLOBAL const real* run, int index) {
+FUNCTION Deviation deviation_from(const Model* model, GLOBAL const real* run, int index) {
     const State state = load_state(run, RUN_STATE);
     const State twin = load_state(run, index);
     const Vector half_turn = product_of(state.quaternion, conjugate(twin.quaternion)).axis;
@@ -52,11 +52,15 @@ FUNCTION Deviation deviation_from(GLOBAL const real* run, int index) {
     deviation.velocity.x = kept_drift(run, 0, whole);
     deviation.velocity.y = kept_drift(run, 1, whole);
     deviation.angular_velocity.z = kept_drift(run, 2, whole);
+    // A locked motion stays wherever rounding leaves it.
+    deviation.pose.x = is_locked(model, HEAVE) ? zero() : whole.pose.x;
+    deviation.pose.y = is_locked(model, ROLL) ? zero() : whole.pose.y;
+    deviation.pose.z = is_locked(model, PITCH) ? zero() : whole.pose.z;
     return deviation;
 }
 
-ROUTINE void end_probe(GLOBAL real* run) {
-    const Deviation response = deviation_from(run, RUN_REST);
+ROUTINE void end_probe(const Model* model, GLOBAL real* run) {
+    const Deviation response = deviation_from(model, run, RUN_REST);
     store_vector(run, RUN_RESPONSE, response.pose);
     store_vector(run, RUN_RESPONSE + 3, response.velocity);
     store_vector(run, RUN_RESPONSE + 6, response.angular_velocity);
@@ -84,7 +88,7 @@ ROUTINE void start_growth(const Model* model, GLOBAL real* run) {
 // Scales the difference from the twin, delay line included, back to a weighted size of 1.
 // Returns the size that it had.
 ROUTINE real rescale_deviation(const Model* model, GLOBAL real* run) {
-    const Deviation deviation = deviation_from(run, RUN_STEPPED_REST);
+    const Deviation deviation = deviation_from(model, run, RUN_STEPPED_REST);
     const Vector pose = vec_mul(deviation.pose, load_vector(run, RUN_WEIGHTS));
     const Vector motion = vec_mul(deviation.velocity, load_vector(run, RUN_WEIGHTS + 3));
     const Vector spin = vec_mul(deviation.angular_velocity, load_vector(run, RUN_WEIGHTS + 6));
@@ -114,7 +118,7 @@ FUNCTION real follow_growth(const Model* model, GLOBAL real* run, int ends) {
     if (ends == ENDS_FIRST_FRAME) {
         start_growth(model, run);
     } else if (ends == ENDS_PROBE) {
-        end_probe(run);
+        end_probe(model, run);
     }
     return ends == ENDS_LATER_FRAME ? rescale_deviation(model, run) : one();
 }

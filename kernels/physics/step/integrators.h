@@ -5,6 +5,24 @@ FUNCTION Twist twist_of(Vector linear, Vector angular) {
     return result;
 }
 
+FUNCTION Twist twist_add(Twist a, Twist b, real by) {
+    return twist_of(vec_add(a.linear, vec_scale(b.linear, by)),
+                    vec_add(a.angular, vec_scale(b.angular, by)));
+}
+
+FUNCTION Twist load_twist(GLOBAL const real* run, int index) {
+    return twist_of(load_vector(run, index), load_vector(run, index + 3));
+}
+
+FUNCTION void store_twist(GLOBAL real* run, int index, Twist twist) {
+    store_vector(run, index, twist.linear);
+    store_vector(run, index + 3, twist.angular);
+}
+
+FUNCTION real work_of(Wrench wrench, Twist travel) {
+    return vec_dot(wrench.force, travel.linear) + vec_dot(wrench.torque, travel.angular);
+}
+
 FUNCTION Twist in_body_axes(Matrix world_from_body, Vector linear, Vector angular) {
     return twist_of(transposed_times(world_from_body, linear),
                     transposed_times(world_from_body, angular));
@@ -46,14 +64,12 @@ ROUTINE Twist acceleration_with_added_mass(const Model* model, GLOBAL real* run,
     }
     const int last = model->layout.memory;
     if (model->layout.lags_added_mass) {
-        const Twist lagged =
-            times_six(run, matrices + MATRIX_ADDED_MASS,
-                      twist_of(load_vector(run, last), load_vector(run, last + 3)));
+        const Twist lagged = times_six(run, matrices + MATRIX_ADDED_MASS, load_twist(run, last));
         push = twist_of(vec_sub(push.linear, lagged.linear), vec_sub(push.angular, lagged.angular));
     }
     const Twist rate = times_six(run, matrices + MATRIX_INVERSE_MASS, push);
     if (model->layout.lags_added_mass && ends_step) {
-        store_wrench(run, last, wrench_of(rate.linear, rate.angular));
+        store_twist(run, last, rate);
     }
     return twist_of(
         times(world_from_body, vec_add(rate.linear, vec_cross(own.angular, own.linear))),
@@ -73,6 +89,19 @@ FUNCTION Twist rigid_acceleration(const Model* model, GLOBAL const real* run, St
     return twist_of(
         linear, times(world_from_body, times(load_symmetric(run, RUN_INVERSE_INERTIA),
                                              transposed_times(world_from_body, applied.torque))));
+}
+
+// The acceleration that a wrench adds, whatever else acts.
+ROUTINE Twist response_to(const Model* model, GLOBAL const real* run, Quaternion turn,
+                          Wrench wrench) {
+    const Matrix world_from_body = rotation_matrix(turn);
+    const Twist push = in_body_axes(world_from_body, wrench.force, wrench.torque);
+    Twist rate = twist_of(vec_scale(push.linear, one() / AT(run, RUN_MASS)),
+                          times(load_symmetric(run, RUN_INVERSE_INERTIA), push.angular));
+    if (model->layout.added_mass != 0) {
+        rate = times_six(run, model->layout.added_mass + MATRIX_INVERSE_MASS, push);
+    }
+    return twist_of(times(world_from_body, rate.linear), times(world_from_body, rate.angular));
 }
 
 FUNCTION State kicked(State state, Twist acceleration, real dt) {

@@ -25,7 +25,7 @@ _POWERS = {"volume": 3, "wetted_area": 2, "waterplane_area": 2}  # of length; th
 def hydrostatics(boat: Source, engine: str | None) -> Report:
     case = open_case(boat, **_CALM)
     body, water = case.file.scene.body, case.file.scene.water
-    found = bl.hydrostatics(body, water, upright=case.file.scene.upright)
+    found = bl.hydrostatics(body, water, upright=case.file.scene.upright, free=case.file.scene.free)
     unit = engines.named(engine).units
     values: dict[str, Any] = {"mass": body.mass}
     units = {"mass": "kg"}

@@ -13,6 +13,7 @@ from .._base import atomic, checks, threads
 from .._base.checks import Floats
 from .._geometry import engines, rotation
 from .._solve.problem import Problem, prepare
+from ..forces import Damping
 from ..waves import Function
 from .assumptions import add_assumptions
 from .options import LoopOptions, Source
@@ -83,8 +84,12 @@ def _forces(problem: Problem, engine: str | None, count: int, random: Any) -> di
     velocity, spin = random.uniform(-1, 1, (2, count, 3)).round(3)
     states = np.column_stack([centers, turns.T, velocity, spin, t])
 
+    # What acts relative to the water over the whole waterplane is no part of one pose's forces.
+    laws = [law for law in scene.drag + scene.forces if not isinstance(law, Damping)]
+    bare = problem.floating._replace(laws=tuple(laws))
+
     def loads(water: Any) -> Floats:
-        law, native = problem.floating.native_buoyancy(), problem.native_body()
+        law, native = problem.floating.native_buoyancy(), bare.native_body()
         return _core.loads(water._native(), law, native, states, threads.poll)
 
     # The ledger's buoyancy is what the waves add to that of the calm level. The same calm surface,

@@ -26,15 +26,19 @@ def scenario_html(arguments: dict[str, Any]) -> str:
     """A table with one row for each part of a scenario. Nothing is solved, so it is instant."""
     rows = []
     for name, value in arguments.items():
-        if not _is_unset(value):
+        if name == "free" and value is not None:
+            rows.append((name, ", ".join(value) or "no motion"))
+        elif not _is_unset(value):
             rows.append((name, _shown(name, value)))
-        elif name in _UNSET and not (name == "drag" and _may_damp(arguments["buoyancy"])):
+        elif name in _UNSET and not (name == "drag" and _may_damp(arguments)):
             rows.append((name, f"<i>{_UNSET[name]}</i>"))
     return f"<div><b>Scenario</b>{_table(rows)}</div>"
 
 
-def _may_damp(buoyancy: Value) -> bool:
-    return any("damp" in name and value for name, value in buoyancy._arguments.items())
+def _may_damp(arguments: dict[str, Any]) -> bool:
+    laws = arguments["buoyancy"], *arguments["forces"]
+    settings = [each for law in laws for each in law._arguments.items()]
+    return any(("damp" in name or name == "linear") and np.any(value) for name, value in settings)
 
 
 def _is_unset(value: Any) -> bool:

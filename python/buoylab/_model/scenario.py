@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from numpy.typing import ArrayLike
 
@@ -10,6 +11,7 @@ from .._base import checks
 from .._base.checks import Floats
 from .._base.value import Value
 from .._geometry.body import Body
+from .._geometry.motions import MOTIONS, Locks, checked_free
 from .._geometry.pose import Pose
 from ..forces import Hull, PontoonDrag, Pontoons
 from ..forces._buoyancy import Buoyancy
@@ -36,6 +38,9 @@ class Scenario(Value, stored_as="Scenario"):
         switch: when the body is frozen, and when it snaps to the surface; by default never.
         upright: whether turning over counts as a fault in the verdict. By default it does, unless
             the body is the same upside down, as a ball, a barrel or a uniform crate is.
+        free: the motions that are free, such as ("heave", "pitch"); by default all six. The others
+            keep their starting velocity, as on a towing carriage. Surge and sway are along and
+            across the starting heading.
     """
 
     body: Body
@@ -49,6 +54,7 @@ class Scenario(Value, stored_as="Scenario"):
     duration: float
     switch: Switch | None
     upright: bool | None
+    free: tuple[str, ...]
 
     def __init__(
         self,
@@ -64,6 +70,7 @@ class Scenario(Value, stored_as="Scenario"):
         duration: float = 20,
         switch: Switch | None = None,
         upright: bool | None = None,
+        free: str | Sequence[str] | None = None,
     ) -> None:
         checks.instance("body", body, Body, "a Body, such as Body(shape, mass=1200)")
         checks.instance("water", water, Water, "a water, such as waves.Calm()")
@@ -93,8 +100,18 @@ class Scenario(Value, stored_as="Scenario"):
                 "duration": checks.positive("duration", duration),
                 "switch": switch,
                 "upright": None if upright is None else checks.flag("upright", upright),
-            }
+                "free": (names := checked_free(free)),
+            },
+            free=MOTIONS if names is None else names,
         )
+
+    @cached_property
+    def _locks(self) -> Locks:
+        locks = Locks.of(self._arguments["free"])
+        if self.start is None or not locks.motions:
+            return locks
+        height = self.start._to_world(self.body.center_of_mass)[2] - self.water.level
+        return locks.held_at(float(height), *map(float, self.start.euler[:2]))
 
     def _repr_html_(self) -> str:
         return scenario_html(self._arguments)

@@ -16,9 +16,10 @@ from .._base import atomic, checks, labels, own_files
 from .._files.scenario import text
 from .._files.scenario.limits import NUMBERS, quantity
 from .._results import measures, summary
-from .._results.migration import NEW_ARGUMENTS
+from .._results.migration import NEW_ARGUMENTS, radiates_in_waves
 from .._solve.problem import FloatingBody
 from ..forces import Probes
+from ..waves import Calm
 from .findings import Finding
 from .run import Motion, RegressionRun
 
@@ -237,6 +238,8 @@ def _old_fault(trial: RegressionRun) -> str | None:
         return "gave this body the mass properties of a solid, and not its engine's"
     if isinstance(scene.buoyancy, Probes) and scene.buoyancy._feels_waves():
         return "took the probes' drag against the current alone"
+    if any(map(radiates_in_waves, scene.forces)) and not isinstance(scene.water, Calm):
+        return "took added mass and its damping against still water"
     return None
 
 

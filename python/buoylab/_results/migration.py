@@ -1,8 +1,8 @@
 """Keeps the meaning of files that were written before some defaults changed.
 
 Version 0.1.0 floated an open mesh as if it were full of water, never split a hull's triangles, took
-the drag of probes against the current alone, and gave every body the mass properties of a solid.
-Its files have no `flooded`, `refine`, `drag_against` or `mass_rule`.
+the drag of probes against the current alone and constant radiation against still water, and gave
+every body the mass properties of a solid. Its files have none of `NEW_ARGUMENTS`.
 """
 
 from __future__ import annotations
@@ -13,9 +13,9 @@ from typing import Any
 from .._base.value import Value
 from .._geometry.body import Body
 from .._geometry.mesh import Mesh
-from ..forces import Hull, Probes, Triangles
+from ..forces import Hull, Probes, Radiation, Triangles
 
-NEW_ARGUMENTS = ("flooded", "refine", "drag_against", "mass_rule")
+NEW_ARGUMENTS = ("flooded", "refine", "drag_against", "mass_rule", "against", "free")
 
 
 def with_old_defaults(value: Value, recorded: Mapping[str, Any]) -> Value:
@@ -26,6 +26,8 @@ def with_old_defaults(value: Value, recorded: Mapping[str, Any]) -> Value:
         return value._replace(refine=False)
     if _feels_waves(value) and "drag_against" not in recorded:
         return value._replace(drag_against="current")
+    if radiates_in_waves(value) and "against" not in recorded:
+        return value._replace(against="still")
     return value
 
 
@@ -34,9 +36,13 @@ def uses_new_defaults(given: object, *, in_waves: bool) -> bool:
     return any(
         _floats_dry(each)
         or (isinstance(each, Body) and each.mass_rule != "solid")
-        or (in_waves and (_is_refined(each) or _feels_waves(each)))
+        or (in_waves and (_is_refined(each) or _feels_waves(each) or radiates_in_waves(each)))
         for each in _values_in(given)
     )
+
+
+def radiates_in_waves(given: object) -> bool:
+    return isinstance(given, Radiation) and given._feels_moving_water()
 
 
 def _feels_waves(value: Value) -> bool:

@@ -50,7 +50,12 @@ def numbered(keys: Iterable[Hashable]) -> Indices:
 
 def geometry_of(floating: FloatingBody) -> Hashable:
     """Runs with equal geometry have the same sample points, and take the same arithmetic."""
-    return floating.buoyancy._geometry(floating.body), floating.has_added_mass()
+    return (
+        floating.buoyancy._geometry(floating.body),
+        floating.has_added_mass(),
+        floating.feels_moving_water(),
+        floating.locks.motions,
+    )
 
 
 def by_clock(

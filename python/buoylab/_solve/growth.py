@@ -17,6 +17,7 @@ from .. import _core
 from .._base import devices, threads
 from .._base.checks import Floats
 from .._geometry import rotation
+from .._geometry.motions import HEAVE, PITCH, ROLL, Locks
 from .._model.clock import Indices
 from .._model.solvers import FrameLoop
 from ..waves._water import Machine
@@ -40,7 +41,7 @@ _DRIFTS = [0, 1, 5]  # surge, sway and yaw, among the six velocities
 
 class PerturbedRun(NamedTuple):
     run: _core.Run
-    duration: float  # s
+    duration: float  # s; 0 where every motion is locked, or coasts
 
 
 _Method = Callable[
@@ -57,28 +58,38 @@ def mass_matrix(floating: FloatingBody, rest: _core.Rest) -> Floats:
 
 
 def added_matrices(floating: FloatingBody, rest: _core.Rest) -> tuple[Floats, Floats]:
-    """The constant added mass and its damping: 6×6, in world axes."""
+    """The constant added mass and its damping, with the linear `Damping`: 6×6, in world axes."""
     turn = rotation.for_six_motions(rotation.matrix(np.array(rest.state.quaternion)))
     native = floating.native_body()
     mass, damping = np.asarray(native.added_mass), np.asarray(native.radiation_damping)
+    damping = damping + np.diag(native.wet_damping.linear)
     return turn @ mass @ turn.T, turn @ damping @ turn.T
 
 
-def coasting(masses: Floats, damping: Floats) -> list[int]:
+def coasting(masses: Floats, damping: Floats, locks: Locks) -> list[int]:
     """Which of surge, sway and yaw are slowed less than heave, roll and pitch are damped.
 
     A boat that coasts is not unstable, so these have no say in the growth rate.
     """
     decays = np.diag(damping) / np.diag(masses)
-    return [axis for axis in _DRIFTS if decays[axis] <= max(decays[2:5].min() / 2, _NO_DECAY)]
+    least = max(min(decays[sprung_motions(locks)], default=0) / 2, _NO_DECAY)
+    return [axis for axis in _DRIFTS if decays[axis] <= least and axis not in locks.motions]
 
 
-def kept_velocities(masses: Floats, damping: Floats) -> Floats:
-    """The 6×6 matrix that changes the coasting velocities so that they carry no momentum."""
+def kept_velocities(masses: Floats, damping: Floats, locks: Locks) -> Floats:
+    """The 6×6 matrix that changes the coasting velocities so that they carry no momentum.
+
+    It also drops the locked ones.
+    """
     kept = np.eye(6)
-    if free := coasting(masses, damping):
+    if free := coasting(masses, damping, locks):
         kept[free] -= np.linalg.solve(masses[np.ix_(free, free)], masses[free])
-    return kept
+    return kept * locks.freedom
+
+
+def sprung_motions(locks: Locks) -> list[int]:
+    """Those of heave, roll and pitch that are free."""
+    return [axis for axis in (HEAVE, ROLL, PITCH) if axis not in locks.motions]
 
 
 def measure_growth(
@@ -123,7 +134,8 @@ def _measure_at_one_tick(
     runs = Runs.of_grid(len(alike), len(loops))
     durations = np.array([each.duration for each in perturbed("float64")])
     seconds = np.maximum.outer(durations, list(map(_least_seconds, loops))).ravel()
-    found = np.full(len(seconds), np.nan)
+    found = np.where(durations[runs.scenes] > 0, np.nan, 0.0)  # Nothing grows if nothing moves.
+    report(int(scene_counts[runs.scenes] @ (found == 0)))
 
     def measure(places: Indices, method: _Method) -> None:
         batch = runs.at(places)
@@ -158,7 +170,7 @@ def _perturbed_run(floating: FloatingBody, rest: _core.Rest, precision: str) -> 
     added_mass, added_damping = added_matrices(floating, rest)
     masses = mass_matrix(floating, rest) + added_mass
     stiffness = np.array(rest.stiffness)
-    frequencies, shapes = _natural_modes(masses, rest)
+    frequencies, shapes = _natural_modes(masses, rest, floating.locks)
 
     springs = np.maximum(np.diag(stiffness), np.diag(masses)[2:5] * _NEUTRAL_FREQUENCY**2)
     heave = draft_share * floating.body.mass * floating.water.gravity / springs[0]
@@ -169,10 +181,12 @@ def _perturbed_run(floating: FloatingBody, rest: _core.Rest, precision: str) -> 
     perturbation = np.zeros(9)
     perturbation[:3] = (shapes / np.linalg.norm(shapes * weights[:3, None], axis=0)).sum(axis=1)
 
-    free = coasting(masses, rest.damping + added_damping)
-    kept = kept_velocities(masses, rest.damping + added_damping)
-    slowed = [3 + axis for axis in _DRIFTS if axis not in free]
+    free = coasting(masses, rest.damping + added_damping, floating.locks)
+    kept = kept_velocities(masses, rest.damping + added_damping, floating.locks)
+    slowed = [3 + axis for axis in _DRIFTS if axis not in (*free, *floating.locks.motions)]
     perturbation[slowed] = 0.1 / weights[slowed]
+    if not perturbation.any():
+        return PerturbedRun(_core.Run(floating.native_body(), rest.state), 0)
     perturbation /= np.linalg.norm(perturbation * weights)
 
     run = _core.Run(
@@ -184,12 +198,13 @@ def _perturbed_run(floating: FloatingBody, rest: _core.Rest, precision: str) -> 
 def growth_duration(floating: FloatingBody, rest: _core.Rest, ignored: int) -> float:
     """How long to follow a disturbance (s), so as to see all but the `ignored` slowest modes."""
     masses = mass_matrix(floating, rest) + added_matrices(floating, rest)[0]
-    return _duration(_natural_modes(masses, rest)[0][ignored:])
+    return _duration(_natural_modes(masses, rest, floating.locks)[0][ignored:])
 
 
-def _natural_modes(masses: Floats, rest: _core.Rest) -> tuple[Floats, Floats]:
+def _natural_modes(masses: Floats, rest: _core.Rest, locks: Locks) -> tuple[Floats, Floats]:
     """The undamped frequencies (rad/s), and each one's heave, roll and pitch as a column."""
-    unweigh = np.linalg.inv(np.linalg.cholesky(masses[2:5, 2:5]))
+    free = np.eye(6)[sprung_motions(locks)]
+    unweigh = np.linalg.inv(np.linalg.cholesky(free @ masses @ free.T)) @ free[:, 2:5]
     squares, modes = np.linalg.eigh(unweigh @ np.array(rest.stiffness) @ unweigh.T)
     return np.sqrt(np.maximum(squares, _NEUTRAL_FREQUENCY**2)), unweigh.T @ modes
 

@@ -15,6 +15,7 @@ from .._base.checks import Floats
 from .._base.hints import with_options
 from .._geometry import rotation
 from .._geometry.body import Body
+from .._geometry.motions import HEAVE, PITCH, ROLL, Locks
 from .._geometry.pose import Pose
 from .._geometry.shapes import Shape
 from .._model.scenario import Scenario
@@ -23,6 +24,7 @@ from ..forces._buoyancy import Buoyancy
 from ..forces._force import Force, Law
 from ..forces._refining import Patch
 from ..waves import Calm
+from .stations import place_stations
 from .traits import Traits, traits_of
 
 MAX_QUIET_TILT = np.radians(30)
@@ -37,6 +39,7 @@ class FloatingBody(NamedTuple):
     buoyancy: Buoyancy  # made fine enough for the scene's water
     laws: tuple[Law, ...]  # drag, and the forces that act at rest
     water: Calm  # of level 0
+    locks: Locks
 
     @classmethod
     def of(cls, scene: Scenario) -> FloatingBody:
@@ -45,10 +48,10 @@ class FloatingBody(NamedTuple):
         body = scene.body._afloat(calm.density) if scene.buoyancy._uses_shape() else scene.body
         start = (0, 0) if scene.start is None else scene.start.position[:2]
         law = scene.buoyancy._following(body.shape, Patch.of(scene.water, start, scene.duration))
-        return cls(body, law, (*scene.drag, *forces), calm)
+        return cls(body, law, (*scene.drag, *forces), calm, scene._locks)
 
     def native_body(self) -> _core.Body:
-        native = self.body._native()
+        native = self.locks.put_on(self.body._native())
         for law in (self.buoyancy, *self.laws):
             law._add_to(native, self.body)
         if any(native.damping.by_share):
@@ -66,6 +69,9 @@ class FloatingBody(NamedTuple):
             return False
         native = self.native_body()
         return bool(np.any(native.added_mass) or np.any(native.radiation_damping))
+
+    def feels_moving_water(self) -> bool:
+        return any(law._feels_moving_water() for law in (self.buoyancy, *self.laws))
 
     def smooth(self) -> FloatingBody:
         """The same body with a smooth force law, from which its rest and growth rate are found."""
@@ -117,7 +123,13 @@ class Problem:
         return replace(self, floating=floating)
 
     def native_body(self) -> _core.Body:
-        return self.floating._replace(laws=self.scene.drag + self.scene.forces).native_body()
+        floating = self.floating._replace(laws=self.scene.drag + self.scene.forces)
+        native, rest = floating.native_body(), self.rest
+        is_at_surface = rest is not None and not rest.is_submerged and rest.volume > 0
+        if is_at_surface and floating.feels_moving_water():
+            assert rest is not None
+            place_stations(native, floating.body, floating.buoyancy, floating.water, rest)
+        return native
 
     def native_start(self) -> _core.State:
         center = self.start._to_world(self.scene.body.center_of_mass)
@@ -205,6 +217,8 @@ def laid_on_water(
     )
     floating = FloatingBody.of(scene)
     points, weights = floating.buoyancy._footprint(floating.body.shape, pose)
+    if not weights.any() and floating.locks.height is not None:  # It is held in the air.
+        return Pose(np.add(pose.position, [0, 0, water.level]), pose.quaternion)
     if not weights.any():
         raise ValueError(
             "no rest pose can be resolved: the body floats within rounding of the surface. Check "
@@ -212,6 +226,11 @@ def laid_on_water(
         )
     rise = water.height(points[:, 0], points[:, 1], time, iterations=iterations) - water.level
     middle, mean_rise, slope = _fit_plane(points, rise, weights)
+    if floating.locks.motions:
+        freedom, axes = floating.locks.freedom, rotation.matrix(moved.quaternion)[:2, :2]
+        slope = axes @ (freedom[[PITCH, ROLL]] * (slope @ axes))
+        if not freedom[HEAVE]:
+            middle, mean_rise = pose._to_world(scene.body.center_of_mass)[:2], 0
 
     # The shortest turn from the vertical to the plane's normal, about the footprint's middle.
     tilt = np.array([1 + np.hypot(1, np.hypot(*slope)), slope[1], -slope[0], 0])

@@ -10,10 +10,11 @@ import numpy as np
 from .. import _core
 from .._base.checks import Floats
 from .._geometry import rotation
+from .._geometry.motions import Locks
 from ..forces import Mooring, Pressure
 from ..forces._radiation.law import RadiationTable
 from ..forces._radiation.placement import place
-from .growth import added_matrices, coasting, kept_velocities, mass_matrix
+from .growth import added_matrices, coasting, kept_velocities, mass_matrix, sprung_motions
 from .problem import FloatingBody, Problem
 
 _LEAST_PART = 0.05  # A root is the body's, and not only the memory's, if its part is this large.
@@ -30,6 +31,8 @@ def reference_growth(problem: Problem) -> float:
     if (fastest := float(np.linalg.eigvals(matrix).real.max())) > _GROWING:
         return fastest
     matrix = _without_coasting(system, matrix)
+    if len(matrix) == len(system.rates):  # Nothing grows if nothing moves.
+        return 0
     roots, shapes = np.linalg.eig(matrix)
     # Participation factors: each state's part in each root. They do not depend on its unit.
     parts = np.abs(shapes * np.linalg.pinv(shapes).T)
@@ -40,6 +43,7 @@ def reference_growth(problem: Problem) -> float:
 class _System(NamedTuple):
     """M dv/dt = −C q − B v − R x and dx/dt = P x + Q v, in world axes."""
 
+    locks: Locks
     sprung: list[int]  # the motions in q
     masses: Floats  # M
     restoring: Floats  # C
@@ -54,7 +58,7 @@ class _System(NamedTuple):
         forces = np.hstack([self.restoring[:, self.sprung], self.damping, self.pushes])
         matrix = np.zeros((forces.shape[1],) * 2)
         matrix[:count, count : count + 6] = np.eye(6)[self.sprung]
-        matrix[count : count + 6] = -np.linalg.solve(self.masses, forces)
+        matrix[count : count + 6] = -self.locks.inverse_of(self.masses) @ forces
         matrix[count + 6 :, count:] = np.hstack([self.inputs, self.rates])
         return matrix
 
@@ -72,17 +76,19 @@ class _System(NamedTuple):
 
 
 def _without_coasting(system: _System, matrix: Floats) -> Floats:
-    """The rates of the other states, when the coasting drifts have no momentum."""
+    """The rates of the states that are not locked, when the coasting drifts have no momentum."""
     count, damping = len(system.sprung), system.felt_damping()
-    free = coasting(system.masses, damping)
-    if not free or count == 6:  # a moored body does not coast
-        return matrix
-    dropped = np.add(count, free)
+    # A moored body does not coast.
+    free = [a for a in coasting(system.masses, damping, system.locks) if a not in system.sprung]
     kept = np.eye(len(matrix))
-    kept[count : count + 6, count : count + 6] = kept_velocities(system.masses, damping)
-    # The memory holds momentum too: what a free body conserves is M v + R P⁻¹ x.
-    held = system.pushes[free] @ np.linalg.inv(system.rates)
-    kept[dropped, count + 6 :] = -np.linalg.solve(system.masses[np.ix_(free, free)], held)
+    if free:
+        speeds = slice(count, count + 6)
+        kept[speeds, speeds] = kept_velocities(system.masses, damping, system.locks)
+        # The memory holds momentum too: what a free body conserves is M v + R P⁻¹ x.
+        held = system.pushes[free] @ np.linalg.inv(system.rates)
+        own_masses = system.masses[np.ix_(free, free)]
+        kept[np.add(count, free), count + 6 :] = -np.linalg.solve(own_masses, held)
+    dropped = [count + axis for axis in (*free, *system.locks.motions)]
     others = np.delete(np.arange(len(matrix)), dropped)
     return matrix[others] @ kept[:, others]
 
@@ -97,7 +103,11 @@ def _linearized(floating: FloatingBody, rest: _core.Rest) -> _System:
     rates, pushes, inputs = np.empty((0, 0)), np.empty((6, 0)), np.empty((0, 6))
     if table is not None:
         placed = place(
-            table._coefficients, floating.body, floating.water.density, floating.water.gravity
+            table._coefficients,
+            floating.body,
+            floating.water.density,
+            floating.water.gravity,
+            floating.locks,
         )
         body_from_world = rotation.matrix(np.array(rest.state.quaternion)).T
         table_from_world = placed.table_from_body @ rotation.for_six_motions(body_from_world)
@@ -107,11 +117,11 @@ def _linearized(floating: FloatingBody, rest: _core.Rest) -> _System:
 
     restoring, damping = np.zeros((6, 6)), rest.damping + radiated
     restoring[2:5, 2:5] = rest.stiffness
-    sprung = [2, 3, 4]
+    sprung = sprung_motions(floating.locks)
     for law in floating.laws:
         if isinstance(law, Mooring):
             omega = 2 * math.pi / law.period
             held = np.diag(np.diag(rigid) * [1, 1, 0, 0, 0, 1])  # surge, sway and yaw
             restoring, damping = restoring + omega**2 * held, damping + 2 * omega * held
-            sprung = list(range(6))
-    return _System(sprung, masses, restoring, damping, rates, inputs, pushes)
+            sprung = np.flatnonzero(floating.locks.freedom).tolist()
+    return _System(floating.locks, sprung, masses, restoring, damping, rates, inputs, pushes)

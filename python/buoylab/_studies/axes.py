@@ -13,6 +13,7 @@ import numpy as np
 from .._base import checks
 from .._base import labels as _labels
 from .._base.value import Value, ValueT
+from .._geometry.motions import MOTIONS
 from .._model.scenario import Scenario, check_scene
 from .._model.solvers import FrameLoop
 
@@ -151,6 +152,9 @@ def _with(whole: Any, path: Sequence[str], change: Callable[[Any], Any], axis: s
     ):
         found = "is not set" if whole is None or isinstance(whole, tuple) else "has no fields"
         raise ValueError(f"unknown axis {axis!r}: what comes before {step!r} {found}")
+    if step in MOTIONS and getattr(whole, "shape", None) in ((6,), (6, 6)):
+        places = [str(MOTIONS.index(step))] * np.ndim(whole)  # on a matrix's diagonal
+        return _with(whole, [*places, *rest], change, axis)
     if isinstance(whole, tuple) and not step.isdecimal():
         # A field that only one of the items has needs no index.
         owners = [at for at, each in enumerate(whole) if step in getattr(each, "_arguments", ())]

@@ -29,7 +29,16 @@ from .._solve.problem import Problem, prepare
 from .._solve.reference import floated_by
 from .._solve.seen import seen_by
 from .._solve.switching import run_single
-from ..forces import Archimedes, BodyDamping, Custom, Hull, LinearDrag, PontoonDrag, Pontoons
+from ..forces import (
+    Archimedes,
+    BodyDamping,
+    Custom,
+    Damping,
+    Hull,
+    LinearDrag,
+    PontoonDrag,
+    Pontoons,
+)
 from ..forces._buoyancy import Buoyancy
 from ..volume import Exact
 from .simulate import warn_if_unsolved
@@ -168,7 +177,10 @@ def _with_model(buoyancy: Buoyancy, own: Problem, warned: set[str]) -> Problem:
     rate = sum(law.rate for law in scene.drag if isinstance(law, LinearDrag))
     if own.rest is not None:
         rate = max(Linear.of(own.floating.smooth(), own.rest).drag[2, 2] / scene.body.mass, 0)
-    drag = [LinearDrag(rate), *(law for law in scene.drag if isinstance(law, BodyDamping))]
+    drag = [
+        LinearDrag(rate),
+        *(law for law in scene.drag if isinstance(law, BodyDamping | Damping)),
+    ]
     return prepare([floated_by(scene._replace(drag=drag, start=own.start), buoyancy)], warned)[0]
 
 

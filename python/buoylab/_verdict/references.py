@@ -11,6 +11,7 @@ import numpy as np
 from .._base import threads
 from .._base.checks import Floats
 from .._geometry import rotation
+from .._geometry.motions import HEAVE, ROLL
 from .._geometry.pose import Pose
 from .._model.scenario import Scenario
 from .._solve.problem import Problem
@@ -54,9 +55,16 @@ def _solved(problem: Problem) -> Sizes:
     return sizes_of(times, reference_states(problem, times), [problem.traits])
 
 
-def shifted(start: Pose, center_of_mass: Floats, heave: float, tilt: Floats) -> Pose:
-    """The pose raised by `heave` (m), and turned about the center of mass by `tilt` (rad)."""
-    turn = rotation.multiply(rotation.from_rotation_vector(np.append(tilt, 0)), start.quaternion)
+def shifted(scene: Scenario, start: Pose, heave: float, tilt: Floats) -> Pose:
+    """The pose raised by `heave` (m), and turned about the center of mass by `tilt` (rad).
+
+    Locked motions stay as they are.
+    """
+    shift, center_of_mass = np.append(tilt, 0), scene.body.center_of_mass
+    if scene._locks.motions:
+        freedom, heading = scene._locks.freedom, rotation.from_euler(0, 0, start.euler[2])
+        heave, shift = heave * freedom[HEAVE], rotation.matrix(heading) @ (shift * freedom[ROLL:])
+    turn = rotation.multiply(rotation.from_rotation_vector(shift), start.quaternion)
     center = start._to_world(center_of_mass) + np.array([0, 0, heave])
     return Pose(center - rotation.matrix(turn) @ center_of_mass, turn)
 
@@ -66,7 +74,7 @@ def _ensemble(problem: Problem, own: Sizes) -> Ensemble:
 
     def solve(shift: Floats) -> Floats:
         heave, tilt = shift[0] * traits.visible, shift[1:] * VISIBLE_ANGLE
-        start = shifted(problem.start, problem.scene.body.center_of_mass, heave, tilt)
+        start = shifted(problem.scene, problem.start, heave, tilt)
         return reference_states(replace(problem, start=start), times)
 
     states = np.hstack(threads.parallel_map(solve, list(_FIRST_SHIFTS)))

@@ -84,7 +84,7 @@ def _released(problem: Problem, is_small: bool) -> Problem:
         heave = max(_FINITE_SHARE * traits.clearance, 5 * traits.visible)
         angle = min(_FINITE_ANGLE, 4 * heave / traits.size)
     pose = scene.body._pose_at(rest.state)
-    start = shifted(pose, scene.body.center_of_mass, -heave, np.array([angle, angle]))
+    start = shifted(scene, pose, -heave, np.array([angle, angle]))
     drift = np.array([traits.visible, VISIBLE_ANGLE]) / 8 / _DRIFT_TIME
     free_tilts = min(round(np.trace(traits.free)), 2)
     calm = Scenario(
@@ -93,8 +93,9 @@ def _released(problem: Problem, is_small: bool) -> Problem:
         buoyancy=scene.buoyancy,
         drag=scene.drag,
         forces=[force for force in scene.forces if force._acts_at_rest()],
-        velocity=(drift[0], drift[0], 0),
-        angular_velocity=np.full(3, drift[1]),
+        velocity=drift[0] * floating.locks.freedom[:3] * [1, 1, 0],
+        angular_velocity=drift[1] * floating.locks.freedom[3:],
+        free=scene.free,
         duration=_SPAN * math.ceil(growth_duration(floating.smooth(), rest, free_tilts) / _SPAN),
     )
     return Problem(calm, floating, rest, start)

@@ -2,6 +2,7 @@
 
 from ._archimedes import Archimedes
 from ._custom import Custom
+from ._damping import Damping
 from ._drag import BodyDamping, LinearDrag, PontoonDrag
 from ._hull import Hull
 from ._mooring import Mooring
@@ -17,6 +18,7 @@ __all__ = [
     "Archimedes",
     "BodyDamping",
     "Custom",
+    "Damping",
     "Hull",
     "LinearDrag",
     "Mooring",

@@ -55,6 +55,13 @@ class Buoyancy(Law, ABC):
         """The submerged volume at which the body's wet share is 1 (m³)."""
         return body.shape.volume
 
+    def _share_of_water_inertia(self) -> tuple[float, float]:
+        """How much the law has of the displaced water's mass times its acceleration.
+
+        The first is sideways, which a lift along the surface's normal has. The second is upward.
+        """
+        return 0, 0
+
     def _takes_dt(self) -> bool:
         """Whether the law depends on how often the game's script runs."""
         return False

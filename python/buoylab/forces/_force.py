@@ -16,6 +16,10 @@ class Law(Value):
     def _check_real_time(self) -> None:
         """Raises if the law is for the reference alone."""
 
+    def _feels_moving_water(self) -> bool:
+        """Whether it acts relative to the water's motion over the waterplane."""
+        return False
+
 
 class Drag(Law):
     """The base of what `Scenario(drag=)` takes."""

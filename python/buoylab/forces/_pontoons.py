@@ -195,6 +195,9 @@ class Pontoons(Buoyancy, stored_as="forces.Pontoons", in_toml=("fit",)):
         centroid = np.average(self._placed, axis=0, weights=self.radius**3)
         return Outline(self._placed, self.radius, centroid)
 
+    def _share_of_water_inertia(self) -> tuple[float, float]:
+        return self.wave_normal, 0
+
     def _footprint(self, shape: Shape, pose: Pose) -> Footprint:
         world = pose._to_world(self._placed)
         wet = world[:, 2] < self.radius

@@ -75,6 +75,12 @@ class Pressure(Buoyancy, stored_as="forces.Pressure"):
     def _check_real_time(self) -> None:
         raise ValueError("forces.Pressure is for the Reference alone")
 
+    def _feels_moving_water(self) -> bool:
+        return self.radiation is not None and self.radiation._feels_moving_water()
+
+    def _share_of_water_inertia(self) -> tuple[float, float]:
+        return 1, 1
+
     def _footprint(self, shape: Shape, pose: Pose) -> Footprint:
         return Archimedes()._footprint(shape, pose)
 

@@ -143,6 +143,9 @@ class Triangles(Buoyancy, stored_as="forces.Triangles"):
     def _point_count(self, shape: Shape) -> int:
         return self._hull._point_count(shape)
 
+    def _share_of_water_inertia(self) -> tuple[float, float]:
+        return float(self.sideways), 0
+
     def _footprint(self, shape: Shape, pose: Pose) -> Footprint:
         return self._hull._footprint(shape, pose)
 

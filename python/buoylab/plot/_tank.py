@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._geometry.motions import MOTIONS
 from ..forces import Radiation
 from ..forces._radiation.law import RadiationTable
-from ..forces._radiation.matrices import MOTIONS
 from . import _style
 
 if TYPE_CHECKING:
@@ -23,9 +23,14 @@ _DASHES = "-", "--", ":"
 
 
 def decay(result: xr.Dataset, *, ax: Any = None) -> Axes | Figure:
-    """The releases of `buoylab.decay` over each other, with their periods and damping ratios."""
+    """The releases of `buoylab.decay` over each other, and their damping ratios against amplitude.
+
+    It returns the releases' Axes. Give `ax` as two Axes, or as one for the releases alone.
+    """
     _check(result, "displacement", "decay")
-    axes = _style.panels(ax, 1, 1, (6.5, 3.2))
+    has_swings = "swing_ratio" in result and bool(result.swing_ratio.notnull().any())
+    count = 1 + (has_swings if ax is None else np.size(ax) == 2)
+    axes = _style.panels(ax, 1, count, (6.5 if count == 1 else 4.3, 3.2))
     panel, lines = axes[0, 0], []
     in_degrees = result.displacement.units == "rad"
     shown = result.displacement * (180 / np.pi if in_degrees else 1)
@@ -34,6 +39,8 @@ def decay(result: xr.Dataset, *, ax: Any = None) -> Axes | Figure:
         period, ratio = float(own.period), round(float(own.damping_ratio), 3) + 0
         label = f"{name}: period {period:.3g} s, damping ratio {ratio:.2g}"
         lines += panel.plot(track.time, track, label=label, **style)
+        if count == 2 and has_swings:
+            _ratios_by_amplitude(axes[0, 1], own, style, in_degrees)
     periods = result.period.values[np.isfinite(result.period.values)]
     first, last = result.time.values[[0, -1]]
     if periods.size:
@@ -46,7 +53,22 @@ def decay(result: xr.Dataset, *, ax: Any = None) -> Axes | Figure:
     panel.set_ylabel(f"{result.displacement.long_name.capitalize()} ({'°' if in_degrees else 'm'})")
     _style.tidy(panel)
     _style.legend(axes, lines, own_figure=ax is None, columns=1)
-    return _style.drawn(axes)
+    return _style.drawn(axes[:, :1])
+
+
+def _ratios_by_amplitude(
+    panel: Axes, result: xr.Dataset, style: dict[str, Any], in_degrees: bool
+) -> None:
+    """A point for each swing, and the line of the two fitted terms."""
+    scale, amplitudes = 180 / np.pi if in_degrees else 1, result.amplitude.values
+    panel.plot(scale * amplitudes, result.swing_ratio, "o", color=style["color"], ms=3, alpha=0.6)
+    ends = np.array([0, np.nan_to_num(amplitudes).max()])
+    slope = np.nan_to_num(float(result.quadratic_ratio))
+    panel.plot(scale * ends, float(result.linear_ratio) + slope * ends, **style)
+    panel.plot(0, 0, alpha=0)  # so that the axes start there
+    panel.set_xlabel(f"Amplitude ({'°' if in_degrees else 'm'})")
+    panel.set_ylabel("Damping ratio")
+    _style.tidy(panel)
 
 
 def rao(

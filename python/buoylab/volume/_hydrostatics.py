@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +18,7 @@ from .._base.hints import with_options
 from .._geometry import rotation
 from .._geometry.body import Body
 from .._geometry.mesh import Mesh
+from .._geometry.motions import NO_LOCKS, Locks
 from .._geometry.pose import Pose
 from .._geometry.shapes import Shape
 from .._geometry.symmetry import lies_overturned
@@ -77,7 +79,12 @@ class Hydrostatics:
 
 
 def hydrostatics(
-    body: Body, water: Water = CALM, pose: Pose | None = None, *, upright: bool | None = None
+    body: Body,
+    water: Water = CALM,
+    pose: Pose | None = None,
+    *,
+    upright: bool | None = None,
+    free: str | Sequence[str] | None = None,
 ) -> Hydrostatics:
     """How the body floats: at `pose`, or at the stable equilibrium that it reaches from upright.
 
@@ -87,8 +94,9 @@ def hydrostatics(
 
     Args:
         upright: whether the body has a right way up, as in `Scenario`.
+        free: as in `Scenario`. A locked roll or pitch stays at 0 in that equilibrium.
     """
-    found = hydrostatics_of(body, water, pose, upright)
+    found = hydrostatics_of(body, water, pose, upright, Locks.of(free))
     if found.overturned and pose is None:
         checks.warn(
             overturned_message(
@@ -103,19 +111,23 @@ def overturned_message(quaternion: Floats, consequence: str, consent: str) -> st
     message = (
         f"the body does not float upright: it rests overturned, tilted by {tilt:.0f}°, so "
         f"{consequence}. If that is meant, give {consent}. If not, lower its center_of_mass, or "
-        "check the mesh's up axis"
+        "check the mesh's up axis. If a rig holds it upright, leave roll out of free="
     )
     return with_options(message, "center_of_mass", "up")
 
 
 def hydrostatics_of(
-    body: Body, water: Water, pose: Pose | None = None, upright: bool | None = None
+    body: Body,
+    water: Water,
+    pose: Pose | None = None,
+    upright: bool | None = None,
+    locks: Locks = NO_LOCKS,
 ) -> Hydrostatics:
     """As `hydrostatics`, with no warning."""
     body = _checked(body, water)
     upright = None if upright is None else checks.flag("upright", upright)
     if pose is None:
-        pose = resting_pose(body, water, Exact()._native(body.shape))
+        pose = resting_pose(body, water, Exact()._native(body.shape), locks)
     checks.instance("pose", pose, Pose, "a Pose")
     volume, buoyancy_center = _displaced(body.shape, water, pose)
     if volume == 0:
@@ -154,9 +166,11 @@ def hydrostatics_of(
     )
 
 
-def at_surface(body: Body, water: Water, upright: bool | None = None) -> Hydrostatics:
+def at_surface(
+    body: Body, water: Water, upright: bool | None = None, locks: Locks = NO_LOCKS
+) -> Hydrostatics:
     """The body's hydrostatics, for uses that need it to have a waterline."""
-    found = hydrostatics_of(body, water, upright=upright)
+    found = hydrostatics_of(body, water, upright=upright, locks=locks)
     if found.waterplane_area == 0:
         raise ValueError(
             "the body is neutrally buoyant, so it has no waterline; this needs a lower mass"
@@ -164,8 +178,8 @@ def at_surface(body: Body, water: Water, upright: bool | None = None) -> Hydrost
     return found
 
 
-def resting_pose(body: Body, water: Water, law: _core.Buoyancy) -> Pose:
-    rest = _core.find_rest(_flat(water), law, body._native(), threads.poll)
+def resting_pose(body: Body, water: Water, law: _core.Buoyancy, locks: Locks = NO_LOCKS) -> Pose:
+    rest = _core.find_rest(_flat(water), law, locks.put_on(body._native()), threads.poll)
     if rest is None:
         raise _sinks(body, water)
     return body._pose_at(rest.state)

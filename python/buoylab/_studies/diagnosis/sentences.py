@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base.labels import length
+from ..._geometry.motions import MOTIONS
 from ..._results import measures
 from ..._results.measures import Attitude
 from ..._solve.problem import MAX_QUIET_TILT
 from ..._solve.traits import VISIBLE_ANGLE
 from ..._verdict.faults import lasting_excess
 from ..theory import limits
-from ..theory.linear import AXES, Mode
+from ..theory.linear import Mode
 from ..theory.model import frame_rate
 from .outcome import Outcome
 
@@ -139,7 +140,7 @@ def _of_unstable(outcome: Outcome, small: SmallMotions, at: str) -> str:
 def _of_marginal(outcome: Outcome, modes: Mapping[str, Mode], at: str) -> str:
     names = [
         name
-        for name in AXES
+        for name in MOTIONS
         if name in modes
         and modes[name].growth_rate >= -measures.MARGINAL_RATE
         and modes[name].frequency >= measures.MARGINAL_RATE

@@ -19,7 +19,7 @@ from ..._results.provenance import provenance
 from ..._solve.growth import measure_growth
 from ..._solve.problem import WARNINGS, prepare
 from ..._solve.reference import ReferenceSpec
-from ...forces import Mooring, Pressure
+from ...forces import Damping, Mooring, Pressure
 from ...waves import Water
 from ..axes import Axis, variants
 from ..sweep.evaluate import SweepEvaluator
@@ -92,10 +92,11 @@ def calibrate(
     differential evolution.
 
     Args:
-        parameters: maps each path into the scene, as in `sweep`, to its (lowest, highest).
+        parameters: maps each path into the scene, as in `sweep`, to its (lowest, highest). A
+            motion's name picks its term: "drag.linear.heave" or "forces.added_mass.pitch".
         reference: a model such as `forces.Pressure(radiation)`, another `Scenario`, or a trajectory
             on the scene's water. A `Pressure` with no thrust, velocity or current is put on a soft
-            `Mooring`; and if it has radiation and the drag is fitted, it has no drag.
+            `Mooring`; and if it has radiation, it has none of the drag or `Damping` that is fitted.
         held_out: the sea that the result is judged on; by default one like the scene's. With a
             trajectory: a water and the trajectory on it, or by default the last third of the time.
         stable_at: further loops under which it must be stable.
@@ -161,7 +162,7 @@ class _Space:
                 f"parameters must be a dict of 1 to {_MAX_PARAMETERS} ranges, such as "
                 '{"drag.rate": (0.1, 10)}'
             )
-        self.paths, self._scene = list(parameters), scene
+        self.paths, self.scene = list(parameters), scene
         ranges = []
         for path, ends in parameters.items():
             checks.instance("each key of parameters", path, str, 'a path, such as "drag.rate"')
@@ -186,7 +187,7 @@ class _Space:
 
     def scene_at(self, place: Floats) -> Scenario:
         axes = [Axis(path, [value], [value]) for path, value in self.values_at(place).items()]
-        return next(variants(self._scene, axes))
+        return next(variants(self.scene, axes))
 
 
 class _Judge:
@@ -243,17 +244,33 @@ def _targets(
             each._acts_at_rest() and not isinstance(each, Mooring) for each in scene.forces
         )
         moor = is_adrift and all(each.flow is None for each in scene.water._layers())
-        fits_drag = any(path.startswith("drag") for path in space.paths)
-        if moor and fits_drag and reference.radiation is not None:
-            reference_run = reference_run._replace(
-                drag=()
-            )  # the game's drag stands for the radiation
+        if reference.radiation is not None:
+            reference_run = _without_fitted_drag(reference_run, space, drops_laws=moor)
     sea = another_sea(reference_run, held_out)
     fitted, unseen = _threads.parallel_map(
         lambda each: Target.solved(scene, each, solver, loop, moor),
         [reference_run, reference_run._replace(water=sea)],
     )
     return fitted, unseen, sea
+
+
+def _without_fitted_drag(reference: Scenario, space: _Space, *, drops_laws: bool) -> Scenario:
+    """The reference without the game's drag that is fitted, which stands for its radiation."""
+    low, high = (space.scene_at(np.full(len(space.paths), corner)) for corner in (0, 1))
+    given = space.scene.drag + space.scene.forces
+    ends = zip(low.drag + low.forces, high.drag + high.forces, strict=True)
+    fitted = {law: pair for law, pair in zip(given, ends, strict=True) if pair[0] != pair[1]}
+
+    def left(law: Any) -> Any:
+        if not isinstance(law, Damping) or law not in fitted:
+            return law
+        one, other = (each._arguments for each in fitted[law])
+        return Damping(**{name: terms * (terms == other[name]) for name, terms in one.items()})
+
+    drag = list(map(left, reference.drag))
+    if drops_laws and any(law in fitted and not isinstance(law, Damping) for law in reference.drag):
+        drag = [law for law in drag if isinstance(law, Damping)]
+    return reference._replace(drag=drag, forces=list(map(left, reference.forces)))
 
 
 def _search(

@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 from ..._base import checks
 from ..._base import threads as _threads
 from ..._base.checks import Floats
+from ..._geometry.motions import MOTIONS
 from ..._model.clock import frame_count
-from ..._model.scenario import Scenario
+from ..._model.scenario import Scenario, check_scene
 from ..._model.solvers import FrameLoop, Solver
 from ..._solve.problem import Problem, prepare
 from ..._solve.reference import ReferenceSpec
 from ...forces._pressure import declared_depth
 from ...forces._radiation.law import FREQUENCY_LABELS, RadiationTable
-from ...forces._radiation.matrices import MOTIONS
 from ...forces._radiation.memory import Complexes
 from ...spectra._dispersion import frequency_of, wavenumber_of
 from ...waves import Sine
@@ -39,6 +39,8 @@ _MAX_OWN_PERIOD = 40.0  # s; a slower mode is taken to be free
 _SAMPLES = 16  # of the reference, in the shorter of those periods
 _MAX_QUIET_DOUBT = 0.05
 _LONG_WAVE = 10  # body lengths; the body only rides a longer wave, whatever its coefficients
+_SLOWEST = 0.05  # of a wave's own frequency: the lowest frequency of encounter
+_ENCOUNTER_LABELS = {"long_name": "frequency of encounter", "units": "rad/s"}
 _ROUNDING = 1e-6  # of a frequency, as a file prints it
 
 
@@ -48,6 +50,7 @@ def rao(
     *,
     frequency: ArrayLike | None = None,
     direction: float = 0,
+    speed: float | None = None,
     amplitude: float | None = None,
     depth: float | None = None,
     duration: float | None = None,
@@ -66,22 +69,30 @@ def rao(
         frequency: rad/s; by default 20, for waves from 30 times the body's length to half of it,
             as far as the radiation table goes. A frequency beyond that table is refused.
         direction: where the waves travel (rad); at π they meet the bow.
+        speed: tows the body along x (m/s), with surge, sway and yaw locked; by default the scene's
+            own where its surge is locked. It then meets each wave at `encounter_frequency`.
         amplitude: m; by default small enough for the response to be linear.
         depth: m; by default that of the scene's waves, or deep.
-        duration: of each run, whose second half is measured (s); by default 8 periods of the wave,
+        duration: of each run, whose second half is measured (s); by default 8 periods of encounter,
             or 30 of the body's own.
     """
     heading = checks.number("direction", direction)
     height = None if amplitude is None else checks.positive("amplitude", amplitude)
     span = None if duration is None else checks.positive("duration", duration)
     with _threads.limited_to(threads):
-        field = entrants(scene, solvers, reference)
+        if speed is None:
+            field = entrants(scene, solvers, reference)
+        else:
+            check_scene("scene", scene)
+            towed = _towed(reference, speed) if isinstance(reference, Scenario) else reference
+            field = entrants(_towed(scene, speed), solvers, towed)
         bed = declared_depth(scene.water) if depth is None else checks.positive("depth", depth)
         omega = _frequencies(frequency, list(field.values()), bed)
-        if span is not None and span < 8 * np.pi / omega[0]:
-            raise ValueError(
-                f"duration must hold four of the longest waves, {8 * np.pi / omega[0]:.3g} s"
-            )
+        for each in field.values():
+            omega = _that_can_be_met(omega, each.problem.scene, heading, bed, frequency is None)
+        met = _encounter(omega, next(iter(field.values())).problem.scene, heading, bed)
+        if span is not None and span < (least := 8 * np.pi / np.abs(met).min()):
+            raise ValueError(f"duration must hold four of the longest waves, {least:.3g} s")
         draft = min(each.mean_draft for each in field.values())
         warned: set[str] = set()
         jobs = [
@@ -93,7 +104,9 @@ def rao(
 
     wavelength = 2 * np.pi / wavenumber_of(omega, scene.water.gravity, bed)
     parts = {
-        label: _dataset(label, own, omega, wavelength)
+        label: _dataset(label, own, omega, wavelength).assign_coords(
+            encounter_frequency=("frequency", met, _ENCOUNTER_LABELS)
+        )
         for label, own in zip(field, found.reshape(len(field), len(omega), 2, 6), strict=True)
     }
     is_single = reference is None and (solvers is None or isinstance(solvers, Solver))
@@ -105,7 +118,42 @@ def rao(
         solvers=solvers,
         reference=reference,
         direction=heading,
+        speed=speed,
     )
+
+
+def _towed(scene: Scenario, speed: float) -> Scenario:
+    heading = 0 if scene.start is None else scene.start.euler[2]
+    velocity = checks.number("speed", speed) * np.array([math.cos(heading), math.sin(heading), 0])
+    return scene._replace(
+        free=[each for each in scene.free if each in MOTIONS[2:5]], velocity=velocity
+    )
+
+
+def _encounter(omega: Floats, scene: Scenario, direction: float, depth: float | None) -> Floats:
+    """ω − k·U (rad/s). It is negative where the body overtakes the waves."""
+    along = scene.velocity[0] * math.cos(direction) + scene.velocity[1] * math.sin(direction)
+    return np.asarray(omega - wavenumber_of(omega, scene.water.gravity, depth) * along)
+
+
+def _that_can_be_met(
+    omega: Floats, scene: Scenario, direction: float, depth: float | None, may_drop: bool
+) -> Floats:
+    """Drops or refuses the waves that the towed body keeps pace with, or meets beyond its table."""
+    met, highest = np.abs(_encounter(omega, scene, direction, depth)), _tabulated([scene], depth)[1]
+    faults = {
+        "the body keeps pace with it, so there is no period to measure": met < _SLOWEST * omega,
+        f"its radiation table ends at {highest:.5g} rad/s": met > highest * (1 + _ROUNDING),
+    }
+    is_faulty = np.any(list(faults.values()), axis=0)
+    if is_faulty.all() or (is_faulty.any() and not may_drop):
+        first = int(is_faulty.argmax())
+        cause = next(words for words, holds in faults.items() if holds[first])
+        raise ValueError(
+            f"at this speed a wave of {omega[first]:.5g} rad/s is met at {met[first]:.5g} rad/s, "
+            f"and {cause}. Leave that frequency out"
+        )
+    return np.asarray(omega[~is_faulty])
 
 
 def _frequencies(given: ArrayLike | None, field: Sequence[Entrant], depth: float | None) -> Floats:
@@ -163,8 +211,9 @@ def _in_wave(
     warned: set[str],
 ) -> Problem:
     scene, solver = entrant.problem.scene, entrant.solver
-    if isinstance(solver, FrameLoop) and omega > math.pi * solver.fps / 2:
-        raise ValueError(f"a wave of {omega:.3g} rad/s needs four frames a period; raise the fps")
+    met = abs(float(_encounter(np.array(omega), scene, direction, depth)))
+    if isinstance(solver, FrameLoop) and met > math.pi * solver.fps / 2:
+        raise ValueError(f"a wave of {met:.3g} rad/s needs four frames a period; raise the fps")
     calm = scene.water
     # Rounding must not carry a wave past the table's last row, where nothing is diffracted.
     omega = min(omega, _tabulated([scene], depth)[1] * (1 - _ROUNDING))
@@ -180,7 +229,7 @@ def _in_wave(
         density=calm.density,
         gravity=calm.gravity,
     )
-    duration = duration or 2 * math.pi * max(_WAVE_PERIODS / omega, _OWN_PERIODS / slowest)
+    duration = duration or 2 * math.pi * max(_WAVE_PERIODS / met, _OWN_PERIODS / slowest)
     return prepare([scene._replace(water=wave, duration=duration)], warned)[0]
 
 
@@ -195,7 +244,8 @@ def _harmonics(problem: Problem, entrant: Entrant) -> Complexes:
     if isinstance(solver, FrameLoop):
         times = solver._times(scene.duration)
     else:
-        quickest = max(omega, entrant.dry_frequencies.max() / 4)
+        met = omega - k * (scene.velocity[:2] @ [np.cos(heading), np.sin(heading)])
+        quickest = max(abs(met), entrant.dry_frequencies.max() / 4)
         count = frame_count(scene.duration, _SAMPLES * quickest / 2 / np.pi)
         times = np.linspace(0, scene.duration, count - 1)
     run = trajectories([problem], solver, times).isel(body=0)

@@ -17,7 +17,7 @@ from ..._model.solvers import FrameLoop, Reference
 from ..._results.measures import Attitude
 from ..._results.tracks import attitude_of, each_track, require
 from ..._solve.problem import prepare
-from ...forces import Mooring
+from ...forces import Mooring, Radiation
 from ...forces._pressure import declared_depth
 from ...waves import Gerstner, Water
 from ...waves._wave_sum import WaveSum
@@ -51,11 +51,10 @@ class Target(NamedTuple):
         """The target of a solved reference. Every model starts where that reference does."""
         reference_run = reference_run._replace(duration=scene.duration)
         [problem] = prepare([reference_run])
-        run = simulate(
-            _moored(reference_run) if moor else reference_run,
-            solver,
-            times=loop._times(scene.duration),
-        )
+        solved = _moored(reference_run) if moor else reference_run
+        run = simulate(solved, solver, times=loop._times(scene.duration))
+        if any(isinstance(each, Radiation) and each._feels_moving_water() for each in scene.forces):
+            reference_run = solved  # The game's body orbits too, so it needs the same start.
         if run.status == "unsolved":
             raise ValueError("the reference could not be solved, so there is nothing to fit to")
         setting = {

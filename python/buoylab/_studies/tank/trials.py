@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,11 +11,12 @@ from ..._base import checks
 from ..._base import labels as _labels
 from ..._base.checks import Floats
 from ..._geometry import rotation
+from ..._geometry.pose import Pose
 from ..._model.scenario import Scenario, check_scene
 from ..._model.solvers import FrameLoop, Reference, Solver, check_solver
 from ..._results.provenance import provenance
 from ..._results.tracks import quaternion_of
-from ..._solve.problem import Problem, prepare
+from ..._solve.problem import FloatingBody, Problem, find_rest, prepare
 from ..._solve.reference import ReferenceSpec, floated_by
 from ...forces._buoyancy import Buoyancy
 from ...volume._hydrostatics import overturned_message
@@ -48,13 +49,21 @@ class Entrant(NamedTuple):
 
     @property
     def dry_frequencies(self) -> Floats:
-        """Roughly the frequencies of heave, roll and pitch with no added mass (rad/s)."""
+        """Roughly the frequencies of heave, roll and pitch with no added mass (rad/s).
+
+        That of a locked tilt is 0.
+        """
         body = self.problem.scene.body
         masses = np.append(body.mass, np.diag(body.inertia)[:2])
-        return np.asarray(np.sqrt(np.maximum(self.springs, 0) / masses))
+        springs = np.maximum(self.springs, 0)
+        springs[1:] *= self.problem.floating.locks.freedom[3:5]
+        return np.asarray(np.sqrt(springs / masses))
 
 
-def entrants(scene: Scenario, solvers: Solvers, reference: ReferenceSpec) -> dict[str, Entrant]:
+def entrants(
+    scene: Scenario, solvers: Solvers, reference: ReferenceSpec, taken: Collection[str] = ()
+) -> dict[str, Entrant]:
+    """Each by its label. `taken` has the labels of records that stand beside them."""
     check_scene("scene", scene)
     pairs: dict[str, tuple[Scenario, Solver]] = {}
     if reference is not None:
@@ -69,11 +78,11 @@ def entrants(scene: Scenario, solvers: Solvers, reference: ReferenceSpec) -> dic
         check_solver("each of solvers", solver)
     if isinstance(listed, Mapping):
         labels = list(map(str, listed))
-        if "reference" in pairs and "reference" in labels:
+        if "reference" in (*pairs, *taken) and "reference" in labels:
             raise ValueError('the label "reference" is taken by reference=; choose another')
     else:
         labels = [_label(solver, among) for solver in among]
-        labels = ["no frames" if label in pairs else label for label in labels]
+        labels = ["no frames" if label in (*pairs, *taken) else label for label in labels]
     pairs |= {label: (scene, solver) for label, solver in zip(labels, among, strict=True)}
 
     problems = prepare([_at_rest(each) for each, _ in pairs.values()])
@@ -109,12 +118,20 @@ def reference_for(scene: Scenario, reference: ReferenceSpec) -> tuple[Scenario, 
 
 
 def _at_rest(scene: Scenario) -> Scenario:
-    water = scene.water
+    """The scene at a heading of 0. A towed body keeps its speed, and a held one its place."""
+    water, locks, start, heading = scene.water, scene._locks, None, 0.0
+    if scene.start is not None:
+        heading = scene.start.euler[2]
+        is_held = locks.height is not None or locks.roll or locks.pitch
+        if is_held and (rest := find_rest(FloatingBody.of(scene))) is not None:
+            pose = scene.body._pose_at(rest.state)
+            start = Pose(np.add(pose.position, [0, 0, water.level]), pose.quaternion)
+    velocity = scene.velocity @ rotation.matrix(rotation.from_euler(0, 0, heading))
     return scene._replace(
         water=Calm(level=water.level, density=water.density, gravity=water.gravity),
         forces=[force for force in scene.forces if force._acts_at_rest()],
-        start=None,
-        velocity=(0, 0, 0),
+        start=start,
+        velocity=velocity * (1 - locks.freedom[:3]) * [1, 1, 0],
         angular_velocity=(0, 0, 0),
     )
 

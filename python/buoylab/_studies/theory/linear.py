@@ -18,14 +18,13 @@ import numpy as np
 from ... import _core
 from ..._base.checks import Floats
 from ..._core import InputField, RunInputs, RunSettings, Stage, StepField
+from ..._geometry.motions import MOTIONS, Locks
 from ..._model.solvers import FrameLoop
 from ..._model.timing import Latency
 from ..._solve.growth import added_matrices, coasting, kept_velocities, mass_matrix
 from ..._solve.problem import FloatingBody
 from ..._solve.schedule import Schedule
 from .steps import FIRST_STAGES, Stepper, damping_rates
-
-AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 
 _POSE = slice(2, 5)  # heave, roll and pitch, among the axes
 _MAX_CYCLE = 240  # frames
@@ -69,7 +68,8 @@ class Linear(NamedTuple):
     lever: Floats  # the part of the stiffness that is never late
     drag: Floats  # from the water, and so late under "force"
     own_damping: Floats
-    radiation: Floats
+    radiation: Floats  # with the linear `Damping`, which is never late either
+    locks: Locks
 
     @classmethod
     def of(cls, floating: FloatingBody, rest: _core.Rest) -> Linear:
@@ -79,10 +79,14 @@ class Linear(NamedTuple):
         stiffness = np.zeros((6, 6))
         stiffness[_POSE, _POSE] = rest.stiffness
         lever = np.diag([0, 0, 0, rest.lever_stiffness, rest.lever_stiffness, 0])
-        return cls(mass, added_mass, stiffness, lever, rest.damping - own, own, radiation)
+        return cls(
+            mass, added_mass, stiffness, lever, rest.damping - own, own, radiation, floating.locks
+        )
 
     def growth_rate(self, loop: FrameLoop, cycle: Cycle) -> float:
         matrix, log_scale = self._transition(loop, cycle)
+        if not matrix[:9].any():  # Nothing grows if nothing moves.
+            return 0
         largest = np.abs(np.linalg.eigvals(matrix)).max()
         return (math.log(max(largest, 1e-300)) + log_scale) / cycle.seconds
 
@@ -91,7 +95,8 @@ class Linear(NamedTuple):
         masses = np.diag(self.mass + self.added_mass)
         springs = np.maximum(np.diag(self.stiffness), 0)
         natural = np.sqrt(springs / masses)
-        skipped = coasting(self.mass + self.added_mass, self._damping())
+        skipped = coasting(self.mass + self.added_mass, self._damping(), self.locks)
+        skipped += self.locks.motions
         found: dict[str, Mode] = {}
         for axes in self._coupled_axes():
             # Equal roots of separate motions would otherwise come back mixed.
@@ -103,12 +108,14 @@ class Linear(NamedTuple):
             for index in np.argsort(-np.abs(roots)):
                 axis = int(energies[:, index].argmax())
                 if (
-                    AXES[axis] not in found
+                    MOTIONS[axis] not in found
                     and axis in axes
                     and axis not in skipped
                     and roots[index]
                 ):
-                    found[AXES[axis]] = _mode(roots[index], log_scale, cycle.seconds, natural[axis])
+                    found[MOTIONS[axis]] = _mode(
+                        roots[index], log_scale, cycle.seconds, natural[axis]
+                    )
         return dict(sorted(found.items(), key=lambda item: -item[1].growth_rate))
 
     def _damping(self) -> Floats:
@@ -117,7 +124,7 @@ class Linear(NamedTuple):
     def _coupled_axes(self) -> list[list[int]]:
         linked = np.eye(6, dtype=bool)
         masses = np.diag(self.mass)
-        for matrix in self:
+        for matrix in self[:-1]:
             sizes = np.abs(matrix) / np.sqrt(np.outer(masses, masses))
             linked |= sizes > _NO_COUPLING * sizes.max()
         reached = np.linalg.matrix_power((linked | linked.T).astype(int), 6) > 0
@@ -144,7 +151,9 @@ class Linear(NamedTuple):
         spread = np.eye(6)[:, carried]
         slots = int(cycle.inputs[:, : InputField.GAIN].max()) if len(carried) else 0
         lags = loop.added_mass == "lagged" and bool(self.added_mass.any())
-        inverse_mass = np.linalg.inv(self.mass if lags else self.mass + self.added_mass)
+        inverse_mass = self.locks.inverse_of(self.mass if lags else self.mass + self.added_mass)
+        if self.locks.motions:
+            moving = self.locks.freedom * (1 if moving is None else moving)
 
         size_before_old = 9 + slots * len(carried)
         basis = np.eye(size_before_old + 9 * loop.state_delay + 6 * lags)
@@ -195,7 +204,7 @@ class Linear(NamedTuple):
                 old_states = [old / size for old in old_states]
                 log_scale += math.log(size)
 
-        kept = kept_velocities(self.mass + self.added_mass, self._damping())
+        kept = kept_velocities(self.mass + self.added_mass, self._damping(), self.locks)
         state = np.vstack([state[:3], kept @ state[3:]])
         if moving is not None:
             state *= np.append(moving[_POSE], moving)[:, None]

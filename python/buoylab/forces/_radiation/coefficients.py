@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from ..._base import checks
 from ..._base.checks import Floats
-from .matrices import MOTIONS, never_negative, symmetric
+from ..._geometry.motions import MOTIONS
+from .matrices import never_negative, symmetric
 from .memory import Complexes, Memory, fit_memory
 
 FEWEST_FREQUENCIES = 6

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from ..._base import checks
 from ..._base.checks import Floats
 from ..._geometry.body import Body
+from ..._geometry.motions import MOTIONS, Locks
 from ..._geometry.pose import Pose
 from ..._geometry.rotation import matrix, up_in_body
 from ..._geometry.surface import Surface, edge_vectors
@@ -21,7 +22,7 @@ from ...spectra._dispersion import frequency_of
 from ...volume._hydrostatics import Hydrostatics, at_surface, overturned_message
 from ...waves import Calm
 from .coefficients import FEWEST_FREQUENCIES, checked_frequencies, memory_of
-from .matrices import MOTIONS, symmetric
+from .matrices import symmetric
 from .memory import Complexes
 from .panels import wet_panels
 
@@ -42,9 +43,10 @@ def compute_table(
     density: float,
     gravity: float,
     upright: bool | None,
+    locks: Locks,
 ) -> dict[str, Any]:
     water = Calm(density=density, gravity=gravity)
-    rest = at_surface(body, water, upright)
+    rest = at_surface(body, water, upright, locks)
     if rest.overturned:
         consequence = "the table would be that of the capsized hull"
         raise ValueError(overturned_message(rest.pose.quaternion, consequence, "upright=False"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from ... import _core
 from ..._base import checks
 from ..._base.checks import Floats
 from ..._geometry.body import Body
+from ..._geometry.motions import MOTIONS, Locks
 from ...volume._hydrostatics import CALM
 from ...waves import Water
 from ...waves._water import DENSITY, GRAVITY
@@ -21,7 +23,7 @@ from .coefficients import RadiationCoefficients, checked_frequencies
 from .computing import compute_table
 from .files import reading_table
 from .hemisphere import hemisphere_table
-from .matrices import MOTIONS, never_negative, symmetric
+from .matrices import never_negative, symmetric
 from .memory import Complexes
 from .native import native_table
 from .placement import place
@@ -48,19 +50,27 @@ class Radiation(
         added_mass: 6×6, in the order surge, sway, heave, roll, pitch, yaw (kg, kg·m, kg·m²). Or
             its diagonal: six numbers, three for the translations, or one for all three.
         damping: likewise (N·s/m, N·s, N·m·s); by default none.
+        against: "waves" resists the motion relative to the water's own over the waterplane, and
+            the hull feels that water's acceleration. "still" resists the body's own motion, as a
+            game does that only raises the mass.
     """
 
     added_mass: Floats
     damping: Floats
+    against: str
+    _shown_when_changed = ("against",)
 
-    def __init__(self, added_mass: ArrayLike, damping: ArrayLike | None = None) -> None:
+    def __init__(
+        self, added_mass: ArrayLike, damping: ArrayLike | None = None, *, against: str = "waves"
+    ) -> None:
+        checks.choice("against", against, ("waves", "still"))
         masses = checks.array("added_mass", added_mass)
         losses = None if damping is None else checks.array("damping", damping)
         mass_matrix = _matrix("added_mass", masses)
         if np.abs(mass_matrix - mass_matrix.T).max() > _ROUNDING * np.abs(mass_matrix).max():
             raise ValueError("added_mass must be symmetric; average it with its transpose")
         self._define(
-            {"added_mass": masses, "damping": losses},
+            {"added_mass": masses, "damping": losses, "against": against},
             added_mass=symmetric(mass_matrix),
             damping=np.zeros((6, 6)) if losses is None else _matrix("damping", losses),
         )
@@ -121,6 +131,7 @@ class Radiation(
         density: float = DENSITY,
         gravity: float = GRAVITY,
         upright: bool | None = None,
+        free: str | Sequence[str] | None = None,
     ) -> RadiationTable:
         """The table of the body at rest, from Capytaine: pip install "buoylab[capytaine]".
 
@@ -132,6 +143,7 @@ class Radiation(
             tolerance: as in `from_table`.
             depth: m; by default deep.
             upright: as in `Scenario`. A hull that rests overturned is refused, unless it is False.
+            free: as in `Scenario`, for a hull that its rig holds upright.
         """
         arguments = compute_table(
             body,
@@ -144,6 +156,7 @@ class Radiation(
             density,
             gravity,
             upright,
+            Locks.of(free),
         )
         return RadiationTable(**arguments)
 
@@ -191,8 +204,17 @@ class Radiation(
         )
 
     def _add_to(self, native: _core.Body, body: Body) -> None:
+        has_other = np.any(native.added_mass) or np.any(native.radiation_damping)
+        if has_other and native.moving_water.carries_radiation != self._feels_moving_water():
+            raise ValueError(
+                'a body\'s Radiation must all be against "waves", or all against "still"'
+            )
+        native.moving_water.carries_radiation = self._feels_moving_water()
         native.added_mass = np.add(native.added_mass, self.added_mass)
         native.radiation_damping = np.add(native.radiation_damping, self.damping)
+
+    def _feels_moving_water(self) -> bool:
+        return self.against == "waves"
 
 
 class RadiationTable(
@@ -296,17 +318,23 @@ class RadiationTable(
         return f"Radiation.from_table{super().__repr__().removeprefix(type(self).__name__)}"
 
     def constant(
-        self, body: Body, *, frequency: float | None = None, water: Water = CALM
+        self,
+        body: Body,
+        *,
+        frequency: float | None = None,
+        water: Water = CALM,
+        free: str | Sequence[str] | None = None,
     ) -> Radiation:
         """The coefficients at one frequency, with no memory and no diffraction.
 
         Args:
             frequency: rad/s; by default that at which the body heaves freely.
             water: its density and gravity count.
+            free: as in `Scenario`.
         """
         checks.instance("body", body, Body, "a Body, such as Body(shape, mass=1200)")
         checks.instance("water", water, Water, "a water, such as waves.Calm()")
-        placed = place(self._coefficients, body, water.density, water.gravity)
+        placed = place(self._coefficients, body, water.density, water.gravity, Locks.of(free))
         if frequency is None:
             frequency = placed.heave_frequency()
         masses, losses = placed.coefficients(checks.positive("frequency", frequency))
@@ -332,7 +360,12 @@ class RadiationTable(
         )
 
     def _add_to(self, native: _core.Body, body: Body) -> None:
-        _core.set_radiation_table(native, partial(native_table, self._coefficients, body))
+        table = partial(native_table, self._coefficients, body, Locks.of_native(native))
+        _core.set_radiation_table(native, table)
+
+    def _feels_moving_water(self) -> bool:
+        """A table has its diffraction instead."""
+        return False
 
     def _check_real_time(self) -> None:
         raise ValueError(

@@ -6,8 +6,6 @@ import numpy as np
 
 from ..._base.checks import Floats
 
-MOTIONS = ("surge", "sway", "heave", "roll", "pitch", "yaw")
-
 
 def symmetric(matrices: Floats) -> Floats:
     return (matrices + matrices.swapaxes(-1, -2)) / 2

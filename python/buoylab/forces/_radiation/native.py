@@ -11,6 +11,7 @@ from ... import _core
 from ..._base.checks import Floats
 from ..._geometry import rotation
 from ..._geometry.body import Body
+from ..._geometry.motions import Locks
 from .coefficients import RadiationCoefficients
 from .diffraction import diffraction_grid
 from .matrices import never_negative
@@ -19,9 +20,9 @@ from .placement import place
 
 @lru_cache(maxsize=4)
 def native_table(
-    table: RadiationCoefficients, body: Body, density: float, gravity: float
+    table: RadiationCoefficients, body: Body, locks: Locks, density: float, gravity: float
 ) -> _core.Radiation:
-    placed = place(table, body, density, gravity)
+    placed = place(table, body, density, gravity, locks)
     memory, pose = placed.memory, placed.rest.pose
     heavier, faster = density / table.density, math.sqrt(gravity / table.gravity)
     center = pose._to_world(body.center_of_mass)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._base import checks
-from .matrices import MOTIONS
+from ..._geometry.motions import MOTIONS
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -11,6 +11,7 @@ import numpy as np
 from ..._base.checks import Floats
 from ..._geometry import rotation
 from ..._geometry.body import Body
+from ..._geometry.motions import NO_LOCKS, Locks
 from ...volume._hydrostatics import Hydrostatics, at_surface
 from ...waves import Calm
 from .coefficients import RadiationCoefficients
@@ -45,8 +46,14 @@ class Placement(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def place(table: RadiationCoefficients, body: Body, density: float, gravity: float) -> Placement:
-    rest = at_surface(body, Calm(density=density, gravity=gravity))
+def place(
+    table: RadiationCoefficients,
+    body: Body,
+    density: float,
+    gravity: float,
+    locks: Locks = NO_LOCKS,
+) -> Placement:
+    rest = at_surface(body, Calm(density=density, gravity=gravity), locks=locks)
     _check_belongs(table, body, rest)
     origin = np.zeros(3)
     if table.center_of_buoyancy is not None:
