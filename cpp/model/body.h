@@ -54,6 +54,8 @@ struct Damping {
 // Where a body feels the water's own motion. The rigid motion that best fits the water's velocities
 // at the stations is the water's twist. Damping acts relative to that, and so may the constant
 // added mass and radiation damping. With no stations the water counts as still.
+//
+// A sum of waves counts as having circular orbits: real water has them, however it is drawn.
 struct MovingWater {
     std::vector<Triple> stations; // m, from the center of mass in body axes; at most max_stations
     std::vector<double> weights;  // They sum to 1.

@@ -31,6 +31,7 @@ static constexpr Layout stations_alone(Layout layout) {
     layout.velocities = layout.moving_water + MOVING_VELOCITIES;
     layout.velocity_count = layout.station_count;
     layout.sample_count = 0;
+    layout.takes_orbits = 1;
     return layout;
 }
 

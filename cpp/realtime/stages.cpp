@@ -87,8 +87,8 @@ void sample(const ModelView<scalar>& view, const scalar* phases, bool own_phases
     const int stride = layout.velocity_count * width;
     for (int group = (stride + lanes - 1) / lanes; group-- > 0;) {
         sample_velocity(layers_of(view.water), layout.wave_count, phases, layout.iterations,
-                        x + group, y + group, run + layout.velocities * width + group * lanes,
-                        stride);
+                        layout.takes_orbits, x + group, y + group,
+                        run + layout.velocities * width + group * lanes, stride);
     }
 }
 

@@ -8,8 +8,9 @@ FUNCTION size_t own_start(size_t item, int size) {
 }
 
 // The three components go `count` reals apart.
-FUNCTION void sample_one_velocity(const Model* model, const Row* row, GLOBAL const real* x,
-                                  GLOBAL const real* y, GLOBAL real* to, int count) {
+FUNCTION void sample_one_velocity(const Model* model, const Row* row, int takes_orbits,
+                                  GLOBAL const real* x, GLOBAL const real* y, GLOBAL real* to,
+                                  int count) {
     const int stride = count * INTERLEAVE * LANES;
 #if HAS_SHADER
     const Shader shader = shader_of(model->layers);
@@ -17,7 +18,7 @@ FUNCTION void sample_one_velocity(const Model* model, const Row* row, GLOBAL con
                            (GLOBAL scalar*)to, stride);
 #else
     sample_velocity(model->layers, model->layout.wave_count, row->step + STEP_PHASES,
-                    model->layout.iterations, x, y, (GLOBAL scalar*)to, stride);
+                    model->layout.iterations, takes_orbits, x, y, (GLOBAL scalar*)to, stride);
 #endif
 }
 
@@ -43,7 +44,7 @@ FUNCTION void sample_water(const Model* model, GLOBAL real* run, const Row* row,
     }
 #endif
     for (int index = 0; index < min(count, velocities - first); ++index) {
-        sample_one_velocity(model, row, &AT(x, index), &AT(y, index),
+        sample_one_velocity(model, row, 0, &AT(x, index), &AT(y, index),
                             &AT(run, model->layout.velocities + first + index), velocities);
     }
 }
@@ -52,7 +53,7 @@ FUNCTION void sample_stations(const Model* model, GLOBAL real* run, const Row* r
     GLOBAL real* moving = &AT(run, model->layout.moving_water);
     place_stations(model, run, row);
     for (int index = 0; index < model->layout.station_count; ++index) {
-        sample_one_velocity(model, row, &AT(moving, MOVING_X + index),
+        sample_one_velocity(model, row, 1, &AT(moving, MOVING_X + index),
                             &AT(moving, MOVING_Y + index), &AT(moving, MOVING_VELOCITIES + index),
                             model->layout.station_count);
     }

@@ -87,7 +87,7 @@ enum MovingWaterField {
     MOVING_TWIST = MOVING_VELOCITIES + 4 * MAX_STATIONS, // of the present water, in world axes
     MOVING_LATE_TWISTS = MOVING_TWIST + 6,   // the readback in use, and the one before it
     MOVING_TRACKS = MOVING_LATE_TWISTS + 12, // two, for the ledger and for the game
-    MOVING_TRACK_SIZE = 13, // the last step's twist, its rate, and that step's length
+    MOVING_TRACK_SIZE = 14, // the last new twist, its rate, its age (s) and its slot
     MOVING_DELAY_LINE = MOVING_TRACKS + 2 * MOVING_TRACK_SIZE // a twist in each slot
 };
 
@@ -149,6 +149,8 @@ enum WaveField {
     WAVE_SWAY_X,    // m: c A d
     WAVE_SWAY_Y,
     WAVE_FREQUENCY, // rad/s
+    WAVE_ORBIT_X,   // m/s: A ω d
+    WAVE_ORBIT_Y,
     WAVE_SIZE
 };
 
@@ -469,6 +471,7 @@ struct Layout {
     int has_own_forces;
     int locked;          // a bit for each Motion that keeps its velocity
     int station_count;   // 0 unless the body feels the water move
+    int takes_orbits;    // The sampled velocities are those of circular orbits, whatever the chop.
     int host_samples;    // The host samples the water.
     int is_general_step; // 0 for one semi-implicit step a frame, with only lift and linear drag in
                          // still water

@@ -231,7 +231,12 @@ VALUES = {
         [*_studies("scene(buoyancy=it)"), "submerged(BOX, SEA, method=it)"],
     ),
     "drag": (
-        ["forces.LinearDrag(2)", "forces.PontoonDrag(linear=20)", "forces.BodyDamping(linear=1)"],
+        [
+            "forces.LinearDrag(2)",
+            "forces.PontoonDrag(linear=20)",
+            "forces.BodyDamping(linear=1)",
+            "forces.Damping(linear=[1, 2, 900, 4, 5, 6], quadratic=[0, 0, 50, 8, 0, 0])",
+        ],
         _studies("scene(buoyancy=PONTOONS, drag=it)"),
     ),
     "force": (

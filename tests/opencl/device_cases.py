@@ -141,6 +141,19 @@ def engine_steps(device):
         follows_the_cpu(scene._replace(buoyancy=law, drag=damping), loop, device)
 
 
+def towed_in_moving_water(device):
+    """Stations and a carriage, on water that the device samples and on water that the host does."""
+    laws = [
+        bl.forces.Radiation([90, 200, 700, 90, 300, 90], 300),
+        bl.forces.Damping(quadratic=[99] * 6),
+    ]
+    on_host = bl.waves.Function(lambda x, y, t: 0.2 * np.sin(0.4 * x - 2 * t))
+    for water, remedy in [(SEA, "extrapolate"), (on_host, None)]:
+        scene = scene_of("hull", terms_for(device), water=water)
+        towed = scene._replace(forces=laws, free=("sway", "heave", "pitch"), velocity=(2, 0, 0))
+        follows_the_cpu(towed, loop_of("height", remedy), device)
+
+
 def growth(device):
     """A few frames of a measurement, which would take a thousand."""
     scene = scene_of("cloud", terms_for(device))
@@ -249,6 +262,7 @@ CASES = {law: partial(frames, law) for law in laws(3)} | {
         linearized,
         several_bodies,
         engine_steps,
+        towed_in_moving_water,
         growth,
         summaries,
         volumes,

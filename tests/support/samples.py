@@ -106,6 +106,7 @@ def _forces():
     return {
         "Archimedes": forces.Archimedes(volume.Voxels(64)),
         "BodyDamping": forces.BodyDamping(linear=0.25, angular=0.5),
+        "Damping": forces.Damping(linear=[1, 2, 300, 4, 5, 6], quadratic=[0, 0, 50, 8, 0, 0]),
         "Custom": forces.Custom(
             CORNERS,
             "float buoyancy(float depth, float k) { return k * max(depth, 0); }",

@@ -79,7 +79,7 @@ class InMovingWater final : public Law {
         for (const Triple& station : water_.stations) {
             places.emplace_back(motion.center + motion.world_from_body * to_vector(station));
         }
-        const std::vector<Vector3d> velocities = sea.velocities(places, time);
+        const std::vector<Vector3d> velocities = sea.orbital_velocities(places, time);
         Vector3d mean = Vector3d::Zero();
         Vector3d moment = Vector3d::Zero();
         for (std::size_t index = 0; index < places.size(); ++index) {

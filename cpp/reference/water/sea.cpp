@@ -97,4 +97,23 @@ std::vector<Vector3d> Sea::velocities(std::span<const Vector3d> points, double t
     return result;
 }
 
+std::vector<Vector3d> Sea::orbital_velocities(std::span<const Vector3d> points, double time) const {
+    if (water_.waves.empty()) {
+        return velocities(points, time);
+    }
+    std::vector<Vector3d> result(points.size(), Vector3d::Zero());
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        const Vector2d label = label_at(points[index].head<2>(), time);
+        for (const Wave& wave : water_.waves) {
+            const Vector2d along(std::cos(wave.direction), std::sin(wave.direction));
+            const double angle = 2 * std::numbers::pi * along.dot(label) / wave.wavelength -
+                                 wave.frequency * time + wave.phase;
+            const double speed = wave.amplitude * wave.frequency;
+            result[index].head<2>() += speed * std::cos(angle) * along;
+            result[index].z() += speed * std::sin(angle);
+        }
+    }
+    return result;
+}
+
 } // namespace buoylab::reference

@@ -57,6 +57,10 @@ class Sea {
     [[nodiscard]] std::vector<Vector3d> velocities(std::span<const Vector3d> points,
                                                    double time) const;
 
+    // The same, but a sum of waves counts as having circular orbits, whatever its chop.
+    [[nodiscard]] std::vector<Vector3d> orbital_velocities(std::span<const Vector3d> points,
+                                                           double time) const;
+
   private:
     Water water_;
     Layers layers_;

@@ -69,18 +69,32 @@ FUNCTION Twist late_water_twist(const Model* model, GLOBAL real* moving, const R
                      input_value(row, INPUT_GAIN));
 }
 
-// The twist's rate since the last step, which a step's later stages hold. It is 0 in the first.
-FUNCTION Twist water_acceleration(GLOBAL real* track, const Row* row, Twist twist) {
+// The twist's rate from the last new one to this. It is 0 at first, and is held through a step's
+// later stages and while a readback is used again. `slot` tells one readback from the next.
+FUNCTION Twist water_acceleration(GLOBAL real* track, const Row* row, Twist twist, real slot) {
     if (is_first_stage(stage_of(row))) {
-        const real elapsed = AT(track, 12);
-        const Twist still = {zero_vector(), zero_vector()};
-        store_twist(track, 6,
-                    twist_add(still, twist_add(twist, load_twist(track, 0), -one()),
-                              pick(elapsed > zero(), one() / elapsed, zero())));
+        const Twist change = twist_add(twist, load_twist(track, 0), -one());
+        const real size =
+            vec_dot(change.linear, change.linear) + vec_dot(change.angular, change.angular);
+        const mask is_new =
+            (size > zero()) | (slot < zero()) | (magnitude(slot - AT(track, 13)) > zero());
+        const real age = AT(track, 12);
+        const real gain = pick(age > zero(), one() / age, zero());
+        store_vector(track, 6,
+                     pick_vector(is_new, vec_scale(change.linear, gain), load_vector(track, 6)));
+        store_vector(track, 9,
+                     pick_vector(is_new, vec_scale(change.angular, gain), load_vector(track, 9)));
         store_twist(track, 0, twist);
-        AT(track, 12) = step_value(row, STEP_DT);
+        AT(track, 12) = pick(is_new, zero(), age) + step_value(row, STEP_DT);
+        AT(track, 13) = slot;
     }
     return load_twist(track, 6);
+}
+
+// The slot of the readback in use.
+FUNCTION real late_slot(const Model* model, const Row* row) {
+    const real slot = splat((scalar)slot_of(row)) - input_value(row, INPUT_AGE);
+    return pick(slot < zero(), slot + splat((scalar)model->layout.slot_count), slot);
 }
 
 // The displaced water's mass times its acceleration, in world axes.
@@ -141,8 +155,9 @@ ROUTINE WaterForces water_forces(const Model* model, GLOBAL real* run, const Row
         GLOBAL real* moving = &AT(run, model->layout.moving_water);
         const Twist twist =
             is_late ? late_water_twist(model, moving, row) : load_twist(moving, MOVING_TWIST);
-        const Twist acceleration = water_acceleration(
-            &AT(moving, MOVING_TRACKS + is_late * MOVING_TRACK_SIZE), row, twist);
+        const Twist acceleration =
+            water_acceleration(&AT(moving, MOVING_TRACKS + is_late * MOVING_TRACK_SIZE), row, twist,
+                               is_late ? late_slot(model, row) : -one());
         const Twist water = in_body_axes(axes, twist.linear, twist.angular);
         relative = twist_add(own, water, -one());
         forces.push = displaced_inertia(moving, axes, acceleration);

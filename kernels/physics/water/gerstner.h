@@ -109,6 +109,20 @@ FUNCTION Patch patch_at(Sea sea, Label a) {
     return patch;
 }
 
+// The velocity that this water would have on circular orbits, as it does with a chop of 1.
+FUNCTION Vector orbital_velocity(Sea sea, Label a) {
+    Vector sum = zero_vector();
+    for (int index = 0; index < sea.wave_count; ++index) {
+        GLOBAL const scalar* wave = wave_of(sea, index);
+        const real angle = wave_angle(sea, index, a, phase_of(sea, index));
+        const real cosine = cosine_of_turns(angle);
+        sum = vec_add(
+            sum, vector_of(cosine * wave[WAVE_ORBIT_X], cosine * wave[WAVE_ORBIT_Y],
+                           sine_of_turns(angle) * (wave[WAVE_AMPLITUDE] * wave[WAVE_FREQUENCY])));
+    }
+    return sum;
+}
+
 FUNCTION real label_tolerance(GLOBAL const scalar* water, Label p) {
     return (magnitude(p.x) + magnitude(p.y) + water[WATER_SWAY]) * (NUM(16.0) * EPSILON);
 }

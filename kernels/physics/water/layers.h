@@ -154,8 +154,8 @@ FUNCTION void sample_layers(Layers layers, GLOBAL const scalar* timing, int iter
 // The water's own velocity over one lane group of points, in a water of waves or of layers. Its
 // three components go `stride` scalars apart.
 ROUTINE void sample_velocity(Layers layers, int wave_count, GLOBAL const scalar* timing,
-                             int iterations, GLOBAL const real* x, GLOBAL const real* y,
-                             GLOBAL scalar* to, int stride) {
+                             int iterations, int takes_orbits, GLOBAL const real* x,
+                             GLOBAL const real* y, GLOBAL scalar* to, int stride) {
     Vector velocity;
     if (HAS_LAYERS && layers.table[TABLE_LAYER_COUNT] > 0) {
         const Label a = find_layered_label(layers, timing, iterations, *x, *y);
@@ -164,7 +164,7 @@ ROUTINE void sample_velocity(Layers layers, int wave_count, GLOBAL const scalar*
         const Sea sea = {layers.water, wave_count, timing, 0, 0, 0};
         Label a;
         find_labels(sea, iterations, 1, x, y, 1, &a);
-        velocity = patch_at(sea, a).velocity;
+        velocity = takes_orbits ? orbital_velocity(sea, a) : patch_at(sea, a).velocity;
     }
     *(GLOBAL real*)to = velocity.x;
     *(GLOBAL real*)(to + stride) = velocity.y;

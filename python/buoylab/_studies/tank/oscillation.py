@@ -15,6 +15,8 @@ _FEWEST_SAMPLES = 8
 _STILL = 1e-3  # of the offset: a body that moves less has nothing to restore it
 _FAINTEST = 2e-3  # of the first swing; a smaller one is not counted
 _FEWEST_SWINGS = 4  # that tell a quadratic term from a linear one
+_LEAST_CHANGE = 0.15  # of the amplitude, likewise
+_MAX_DOUBT = 0.15  # the standard error of that term, as a share of all the damping
 
 
 class Oscillation(NamedTuple):
@@ -55,16 +57,16 @@ def release_of(values: Floats) -> int:
     farthest = int(away.argmax())
     if not away[0] < 0.5 * away[farthest] or away[-len(away) // 4 :].max() > 0.95 * away[farthest]:
         farthest = 0  # The record starts at the release, or the swing grows.
-    slack = 4 * _noise(values[farthest:])
-    held = int(np.argmax(np.abs(values[farthest:] - values[farthest]) > slack))
-    falling = int(np.argmax(np.abs(values[farthest:] - values[farthest]) > away[farthest] / 2))
-    return farthest + (held - 1 if held > max(falling / 2, 1) else 0)
+    fallen = np.abs(values[farthest:] - values[farthest])
+    falling = int(np.argmax(fallen > away[farthest] / 2))
+    held = int(np.flatnonzero(fallen[: falling + 1] <= 5 * _noise(values[farthest:]))[-1])
+    return farthest + (held if held > falling / 2 else 0)
 
 
 def fit_swings(times: Floats, values: Floats, found: Oscillation) -> Swings:
     """Fits dA/dn = −δA − βA² to the amplitude A of the n-th swing.
 
-    With too few swings the whole damping counts as linear, and the quadratic ratio is NaN.
+    Where the swings cannot tell the two apart, all counts as linear and the quadratic ratio is NaN.
     """
     from scipy.optimize import least_squares
 
@@ -80,8 +82,12 @@ def fit_swings(times: Floats, values: Floats, found: Oscillation) -> Swings:
         fitted = first * np.exp(-linear * counts) / (1 + quadratic * first * spent)
         return np.asarray((fitted - shares) / np.sqrt(shares))
 
-    start = [1, -math.log(shares[-1]) / counts[-1], 0]
-    _, linear, quadratic = least_squares(residuals, start, method="lm", xtol=1e-13).x
+    decrement = float(-np.polyfit(counts, np.log(shares), 1, w=np.sqrt(shares))[0])
+    best = least_squares(residuals, [1, decrement, 0], method="lm", xtol=1e-13)
+    _, linear, quadratic = best.x
+    variance = 2 * best.cost / (len(counts) - 3) * np.linalg.pinv(best.jac.T @ best.jac)[2, 2]
+    if np.ptp(shares) < _LEAST_CHANGE or not math.sqrt(variance) < _MAX_DOUBT * abs(decrement):
+        return Swings(amplitudes, float(_ratio(np.array(decrement))), math.nan)
     slope = np.pi**2 / np.hypot(np.pi, linear) ** 3  # of the ratio, by the decrement
     return Swings(amplitudes, float(_ratio(linear)), float(slope * quadratic / amplitudes[0]))
 

@@ -253,6 +253,7 @@ def _harmonics(problem: Problem, entrant: Entrant) -> Complexes:
     if not np.isfinite(motions).all():
         return np.full((2, 6), np.nan + 0j)
     angle = k * (np.cos(heading) * motions[0] + np.sin(heading) * motions[1]) - omega * times
+    motions *= problem.floating.locks.freedom[:, None]  # A locked one has only rounding.
     motions /= wave.amplitude[0] * np.repeat([1, k], 3)[:, None]
 
     def over(start: float) -> Complexes:

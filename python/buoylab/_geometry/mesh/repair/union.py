@@ -122,11 +122,13 @@ def _untangle(shell: Shell, solid: Manifold, share: float) -> Manifold | None:
     manifold3d unites separate shells only. So the shell is halved, and its halves likewise, until
     the limbs that cross lie in separate pieces.
     """
-    waiting, done, faces_cut = [(shell, solid, 0)], [], 0
+    waiting, done, faces_cut, tangled = [(shell, solid, 0)], [], 0, 0
     while waiting:
         piece, piece_solid, depth = waiting.pop(0)
-        if depth == 12 or faces_cut > _MAX_FACES_CUT or not _tangle(piece, piece_solid).share:
+        is_tangled = bool(_tangle(piece, piece_solid).share)
+        if depth == 12 or faces_cut > _MAX_FACES_CUT or not is_tangled:
             done.append(piece_solid)
+            tangled += is_tangled
             continue
         faces_cut += len(piece.faces) + 5000  # a cut costs this much, however small the piece
         low, high = piece.points.min(axis=0), piece.points.max(axis=0)
@@ -140,7 +142,8 @@ def _untangle(shell: Shell, solid: Manifold, share: float) -> Manifold | None:
                 if volume := _volume(part):
                     outward = part if volume > 0 else Shell(part.points, part.faces[:, ::-1])
                     waiting.append((outward, to_manifold(*outward), depth + 1))
-    if len(done) < 2:
+    # Uniting hundreds of pieces that nearly all still cross themselves can go on for ever.
+    if len(done) < 2 or tangled > max(0.75 * len(done), 100):
         return None
     result = _filled_union(done)
     if _tangle(from_manifold(result), result).share > share / 2:
