@@ -27,6 +27,9 @@ _SMALLEST_PRODUCT, _FELT_PRODUCT = 1e-13, 0.01
 class Body(Value, stored_as="Body"):
     """A rigid body. What is left out comes from the shape, by the `mass_rule`.
 
+    The engines' rules were read, not run. Unreal documents Raise Mass To Power, but its default is
+    known only from the masses that its users report.
+
     Args:
         shape: a `Box`, `Sphere`, `Cylinder`, `Capsule` or `Mesh`.
         mass: kg. Give this or `density`.
@@ -146,6 +149,10 @@ class Body(Value, stored_as="Body"):
         `inertia_rotation` too, and Unreal the 3×3 tensor. Godot takes only three numbers, so a
         warning says if that leaves out products of inertia that matter. Apart from those,
         `Body(body.shape, **body.to_engine(engine), engine=engine)` has these mass properties again.
+
+        That warning is for a product of inertia over 1% of the moments. Unity's two values are for
+        the Rigidbody's Inertia Tensor and Inertia Tensor Rotation. Unreal's editor has no field for
+        an inertia.
         """
         engine = engines.required(engine)
         center = engines.points_to(engine, self.center_of_mass)

@@ -18,7 +18,14 @@ _JUMP_TOLERANCE = 1e-7  # a tighter one spends all its steps on the jumps of wet
 
 
 class Archimedes(Buoyancy, stored_as="forces.Archimedes"):
-    """ρ g V at the centroid, with both taken from a method of `buoylab.volume`."""
+    """ρ g V at the centroid, with both taken from a method of `buoylab.volume`.
+
+    A point is wet or dry, so its force jumps. The reference spreads each jump over a ten-thousandth
+    of the body's radius, and holds a tolerance of 1e-7 at best. The rest pose and the growth rate
+    are those of the same points, blurred over their spacing. `AllOrNothing` starts from the true
+    shape's rest. A force at the center has no potential, so a body that turns shows an energy error
+    even in the reference, and nothing rights it.
+    """
 
     method: Method
 

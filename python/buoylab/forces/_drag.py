@@ -11,6 +11,9 @@ from ._force import Drag
 class LinearDrag(Drag, stored_as="forces.LinearDrag"):
     """A force of −rate × the displaced mass × the velocity, on each pontoon or on a hull.
 
+    On a pontoon it is −rate ρ V (v + ω × r − the current), at its center. A hull feels that once,
+    at the center of buoyancy, and a torque −rate (ρV/m) I ω.
+
     Args:
         rate: 1/s. A floating body's heave has 2ζω = rate.
     """
@@ -26,6 +29,8 @@ class LinearDrag(Drag, stored_as="forces.LinearDrag"):
 
 class PontoonDrag(Drag, stored_as="forces.PontoonDrag"):
     """Drag on each wet pontoon, however little of it is wet.
+
+    Each feels −(linear + quadratic × speed) times its horizontal velocity, and a torque −angular ω.
 
     Args:
         linear: N·s/m, against its horizontal velocity through the water.
@@ -49,6 +54,11 @@ class PontoonDrag(Drag, stored_as="forces.PontoonDrag"):
 
 class BodyDamping(Drag, stored_as="forces.BodyDamping"):
     """The rigid body's own damping. It acts on the present velocity, so it is never late.
+
+    It is a force −linear m v and a torque −angular I ω. The game's script decides how wet the body
+    is, so that follows late heights and an old state. The wet share is the submerged volume over
+    what the law displaces when it is deep, and at most 1. For a law whose lift grows without end,
+    it is over the shape's volume.
 
     Args:
         linear: the share of its velocity that the body loses in a second (1/s). It is the number

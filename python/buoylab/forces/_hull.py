@@ -21,6 +21,12 @@ class Hull(Buoyancy, stored_as="forces.Hull"):
     It is exact in flat water. In waves it is as good as the triangles are small, so a scene splits
     those that are too long for its water.
 
+    The volume is the sum of the vertical prisms over the clipped triangles. A round shape is some
+    hundreds of triangles, grown to its volume. To choose an edge, a scene samples its water under
+    the hull's bottom at 24 headings and times, and splits until the plane that best fits the error
+    is within 0.4% RMS of the wave height. Calm or long water splits nothing, and `submerged` takes
+    the law as it is given.
+
     Args:
         max_edge: triangles are split until no edge is longer (m), whatever the water.
         refine: False keeps the very mesh, to model an engine that floats on it.

@@ -18,6 +18,26 @@ _CROSS = 1e-3 * np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])  # m, for the slope
 class Plane(Buoyancy, stored_as="forces.Plane"):
     """The shape's exact volume under the water's plane at one point, with drag, as in Jolt.
 
+    With V that volume, V₀ the whole volume and m the mass, these act at the centroid of V:
+
+        ρ' = ratio · m / V₀, or the water's ρ without a ratio
+        lift = ρ' g V, straight up
+        drag = −½ ρ' · linear_drag · A |v| v
+        torque = −angular_drag · m (V/V₀) l² ω
+
+    v is that centroid's velocity through the current. A is the shadow along v of the shape's whole
+    bounding box, however little is wet, and l is the mean of that box's sides.
+
+    A frame loop cuts the drag so that it changes the velocity in one step by no more than the
+    body's speed, and the torque likewise; the reference has no such clamp. The torque's acts
+    however slow the motion, so with an `angular_drag`, `stability` measures by simulation. A
+    request that looks ahead, or goes to a live device, is clamped with the length of the step
+    before it.
+
+    Jolt floats a capsule or a cylinder as its bounding box, and a sphere by the exact cap; here V
+    comes from the shape's triangles. Jolt's caller chooses the plane; here its slope is the
+    surface's own at `at`.
+
     Args:
         ratio: the buoyancy of the body when all under, over its weight; above 1 it floats. It
             sets the fluid's density for this law, which is otherwise the water's.

@@ -31,6 +31,9 @@ class Pontoons(Buoyancy, stored_as="forces.Pontoons", in_toml=("fit",)):
 
     The body's shape then only supplies mass properties.
 
+    Each displaces its cap, π h² (3r − h)/3. With w = `wave_normal`, it pushes along (1 − w) ẑ + w
+    n, normalized; the surface's normal n comes from central differences of four more heights.
+
     Args:
         centers: n×3, in the shape's frame (m).
         radius: one for all, or one for each (m).
@@ -130,6 +133,12 @@ class Pontoons(Buoyancy, stored_as="forces.Pontoons", in_toml=("fit",)):
         and are then floated beside the hull in waves. They may overlap, stick out of the hull, and
         have their centers at any height. What could not be matched draws a warning, and `mismatch`
         has the figures. Of the water, only the density and gravity count.
+
+        A match has each period within 2%, the full volume within a factor of 1.6, and the righting
+        arm within 35% of the hull's largest up to 60° of heel. The periods give way first, since a
+        wrong reserve or righting curve throws or capsizes a boat. The trial is at 60 fps, in a
+        moderate sea from three directions and in a steep one. In the moderate sea they may tilt
+        2.8° RMS from the hull, or 3.6° with all of it abeam.
 
         Raises:
             ValueError: if that many spheres capsize, diverge or tilt unlike the hull.

@@ -24,6 +24,21 @@ _LENGTH_POWERS = {"area": 2, "max_force": 1, "drag_height": 1}
 class Probes(Buoyancy, stored_as="forces.Probes"):
     """Points that each push up with ρ g × their share of an area × their depth, as Crest's boats.
 
+    For a probe of weight w at depth d, and a body of mass m:
+
+        lift = min(ρ g · area · w/Σw · max(d, 0), max_force)
+        drag = −m Σ rate (v · e) e
+
+    The three e are the body's x and y axes and the world's vertical. v is the velocity of the
+    center of mass, less that of the surface, which is as late as the heights. For `LinearDrag` and
+    `submerged_volume`, a probe displaces its area times d. The body counts as sunk if it does not
+    float with its center of mass at a depth of the shape's diagonal plus twice the distance to its
+    farthest point.
+
+    Crest finds the surface's velocity from two frames of displacement; here it is the exact
+    derivative. Crest gives its drag to Unity as an acceleration; here that is a force m times as
+    large, with its torque. Crest also fixes ρ at 1000 kg/m³, and can filter out short waves.
+
     Args:
         points: n×3, in the shape's frame (m).
         area: of all probes together, which is the waterplane that they stand for (m²).

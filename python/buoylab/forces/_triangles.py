@@ -23,6 +23,32 @@ class Triangles(Buoyancy, stored_as="forces.Triangles"):
     With v a triangle's speed over `reference_speed`, and θ the angle from its normal to its
     velocity, its pressure drag is (linear v + quadratic v²) |cos θ|^falloff.
 
+    In full, take a triangle of area S and outward normal n, whose wet part has area A and a
+    centroid with velocity w through the current. With m the body's mass:
+
+        hydrostatic = −ρ g ∫ depth dA · n, at the true center of pressure
+        friction = −½ ρ · friction · C_F A |w|² t, with t the direction of w along the triangle
+        pressure drag = that pressure × A, along −n for cos θ > 0, and as suction along +n
+        slamming = −min(Γ / slam_acceleration, 1)^slam_power · cos θ · 2 m w A / ΣS, for cos θ > 0
+
+    C_F = 0.075 / (log₁₀ Re − 2)², with Re = the body's speed × length / viscosity, and at least
+    10⁴. Γ = |A u − (A u) one step earlier| / (S dt), where u is the velocity of the whole
+    triangle's center. The first step has no slamming. Under height readback, the earlier A is the
+    one that the game found from its late heights.
+
+    One `friction` and one `length` serve the whole hull. The drags act once on each triangle's wet
+    part, where other implementations split a wet quadrilateral in two, each in its own way.
+    Friction fades linearly within 0.001 rad of a flow square on to a triangle, and pressure drag
+    within 0.001 rad of a flow along it. A linear pressure drag makes small motions nonlinear,
+    unless pressure and suction are equal with a falloff of 1; `stability` then measures by
+    simulation.
+
+    The reference takes the limit Γ = |d(A u)/dt| / S, on which a loop converges at first order.
+    That holds the body's acceleration, which slamming changes in turn, so it iterates from no
+    slamming until the two agree, and takes the mean if that alternates between two values. Its
+    tolerance is then 1e-7 at the finest. A level, flat bottom is wetted all at once: a loop slams
+    it for one step, so that impulse shrinks with dt, and the reference has none of it.
+
     Args:
         friction: multiplies the skin friction of the ITTC 1957 line.
         length: of that line's Reynolds number (m); by default the shape's, along x.

@@ -76,6 +76,9 @@ class WindSea(Spectrum):
 class Jonswap(WindSea, stored_as="spectra.Jonswap", in_toml=("from_wind",)):
     """A growing wind sea.
 
+    S = α g² ω⁻⁵ exp(−1.25 (ωp/ω)⁴) γʳ, with r = exp(−(ω/ωp − 1)²/2σ²), and σ = 0.07 below the peak
+    and 0.09 above. α comes from integrating that shape, tail included, so `hs` is exact.
+
     Args:
         hs: significant wave height (m).
         tp: peak period (s).
@@ -102,7 +105,11 @@ class Jonswap(WindSea, stored_as="spectra.Jonswap", in_toml=("from_wind",)):
     def from_wind(
         cls, wind_speed: float, fetch: float, *, gravity: float = GRAVITY, **options: Any
     ) -> Jonswap:
-        """The sea under a wind (m/s, at 10 m) after `fetch` (m); `options` as for the class."""
+        """The sea under a wind (m/s, at 10 m) after `fetch` (m); `options` as for the class.
+
+        With U the wind, α = 0.076 (U²/(g·fetch))^0.22 and ωp = 22 (g²/(U·fetch))^⅓. A fetch over
+        20,000 U²/g is past full development, and draws a warning.
+        """
         alpha, tp = _fetch_laws(wind_speed, fetch, gravity)
         return cls(cls(1, tp, **options)._height_at(alpha, gravity), tp, **options)
 
@@ -131,7 +138,10 @@ class PiersonMoskowitz(WindSea, stored_as="spectra.PiersonMoskowitz", in_toml=("
     def from_wind(
         cls, wind_speed: float, *, gravity: float = GRAVITY, **options: Any
     ) -> PiersonMoskowitz:
-        """The sea under a lasting wind (m/s, at 19.5 m); `options` as for the class."""
+        """The sea under a lasting wind (m/s, at 19.5 m); `options` as for the class.
+
+        With U the wind, S = 0.0081 g² ω⁻⁵ exp(−0.74 (g/(Uω))⁴).
+        """
         reference = ranged("gravity", gravity) / ranged("wind_speed", wind_speed)  # rad/s
         tp = 2 * np.pi / (reference * (_PIERSON_MOSKOWITZ_BETA / 1.25) ** 0.25)
         return cls(cls(1, tp, **options)._height_at(PHILLIPS_CONSTANT, gravity), tp, **options)
@@ -144,6 +154,9 @@ class TMA(WindSea, stored_as="spectra.TMA", in_toml=("from_wind",)):
     product's peak to a shorter period, by up to 1.2% at gamma = 3.3.
 
     `depth` is the water's (m). The other arguments and their units are those of `Jonswap`.
+
+    Φ = tanh²(kh) / (1 + 2kh/sinh 2kh), with h the depth. At gamma = 1 it moves the peak by up to
+    12%.
     """
 
     depth: float

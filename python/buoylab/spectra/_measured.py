@@ -60,6 +60,9 @@ class Banded(Spectrum):
 class Measured(Banded, stored_as="spectra.Measured"):
     """A spectrum from a list of densities. `tp` is NaN if they are all 0.
 
+    Each value holds across its band. Negative, masked and NaN values and the marks 999 and 9999 are
+    refused.
+
     Args:
         frequency: of each band, rising.
         energy: each band's variance density, in m²/Hz or m²/(rad/s).
@@ -112,6 +115,8 @@ class Measured(Banded, stored_as="spectra.Measured"):
 
 class Measured2D(Banded, stored_as="spectra.Measured2D"):
     """A spectrum from a table, with a row for each frequency and a column for each direction.
+
+    It may hold 4,000,000 values, with directions at least 0.5° apart.
 
     Args:
         direction: where the waves travel, from x toward y: evenly spaced, in any order, around

@@ -53,6 +53,21 @@ def read_ndbc(
     Measured directions are turned into ours, with x east and y north. Records with missing
     densities are left out, with a warning.
 
+    NDBC gives the bearing α that waves come from, clockwise from true north, so our direction is
+    270° − α. Its two-term Fourier series for the spreading often goes negative, and clipping it
+    would change the measured spread. So the spreading is the maximum-entropy distribution with the
+    same two moments, in 5° cells. That is never negative, and can show two peaks where the sea has
+    one broad one.
+
+    A missing density is 999, 9999, MM or a whole row of 99. Energy with a missing direction is
+    spread over all directions, with a warning when the record is used. Of two different records for
+    one time, the first is kept, with a warning. Negative energy, a file cut short, the .spec
+    summary, a directional file in place of densities, and only some of the four companions are
+    errors.
+
+    Years may have two or four digits, minutes may be absent, and files may be joined end to end. A
+    file may hold 64 MiB after unpacking, 250,000 lines and 1,000 bands.
+
     Args:
         path: a file such as 41010.data_spec or 41010w2019.txt.gz.
         companions: the files of α₁, α₂, r₁ and r₂, in that order. By default they are looked for

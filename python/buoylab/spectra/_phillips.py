@@ -24,6 +24,8 @@ class Phillips(Spectrum, stored_as="spectra.Phillips"):
     periods and not its wavelengths. With neither `hs` nor `amplitude`, short waves have Phillips's
     saturation level.
 
+    The formula is Tessendorf's. `patch_size` assumes that the game's inverse transform is unscaled.
+
     Args:
         wind_speed: m/s.
         direction: where the wind blows, from x toward y (rad); θ is measured from it.

@@ -37,6 +37,8 @@ class Series:
 
     `series[3]` is a spectrum by position. `series["2020-06-08 04:00"]` is the one nearest that
     time, within 30 minutes. A slice of positions or of times, ends included, is another series.
+
+    A date alone means its midnight.
     """
 
     def __init__(

@@ -29,7 +29,14 @@ class Cloud(NamedTuple):
 
 
 class Points(Method):
-    """Points fixed in the body."""
+    """Points fixed in the body.
+
+    They are placed once on the host, so every backend gets the same ones. In `submerged`, the
+    backend computes heights and the host counts the wet points. On calm water, or sine or Gerstner
+    waves clear of folding, the slope is bounded, so one height settles most of a cluster of 32
+    points. The count is that of sounding every point, and `heights` still gives the number of
+    points, as a frame loop would ask for them.
+    """
 
     @abstractmethod
     def _scatter(self, shape: Shape) -> Cloud: ...
@@ -100,6 +107,8 @@ class MonteCarlo(Points, stored_as="volume.MonteCarlo"):
 
 class Sobol(Points, stored_as="volume.Sobol"):
     """Scrambled Sobol points inside the true shape. The error falls faster than Monte Carlo's.
+
+    A seed's points are SciPy's, and may change with its version.
 
     Args:
         samples: in all.

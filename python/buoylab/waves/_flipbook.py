@@ -33,6 +33,8 @@ _GOLDEN_STEP = (5**0.5 - 1) / 2  # its multiples fall evenly between frames, wha
 class Flipbook(Layered, stored_as="waves.Flipbook", in_toml=("bake", "load")):
     """Looping frames of height or displacement, bilinear in space and linear in time.
 
+    The last frame blends into the first. Values that `value_range` clips draw a warning.
+
     Args:
         values: heights above `level` (m) as [frame, row, column], or [row, column] for a still
             texture; or displacements as [frame, row, column, (dx, dy, dz)]. Columns run along
@@ -123,6 +125,10 @@ class Flipbook(Layered, stored_as="waves.Flipbook", in_toml=("bake", "load")):
     ) -> Flipbook:
         """Samples any water, so that it tiles and loops. `bake_error` says what that cost.
 
+        A flow map's current is not stored. A fade is a smoothstep into the water one tile or one
+        loop earlier, so it samples the source before `origin` and before t = 0 too. A sweep reaches
+        the source by paths such as "water.water.amplitude".
+
         Args:
             resolution: texels: one number, or (x, y).
             kind: "displacement", or "height" for the height over each texel's center.
@@ -159,6 +165,8 @@ class Flipbook(Layered, stored_as="waves.Flipbook", in_toml=("bake", "load")):
         They are over `cause`. Each of "seams", "resolution", "frames" and "bits" is the change
         that this step makes to the one before, and "total" is from the source to the flipbook.
         All are measured over one tile and loop, at `samples` random places at each of `instants`.
+
+        The causes need not add up to the total, and `worst` is the largest sample, not a bound.
         """
         raise ValueError("only a flipbook from Flipbook.bake has a source to be compared with")
 
@@ -182,6 +190,9 @@ class Flipbook(Layered, stored_as="waves.Flipbook", in_toml=("bake", "load")):
         """Reads a PNG or EXR atlas or sequence. The top of a picture is +y, and its right is +x.
 
         A file from `save` knows every argument, and those given here override it.
+
+        A sequence is read in the order of its numbers, so 9 comes before 10, and a gap is an error.
+        A list of paths is read in its own order.
 
         Args:
             path: an atlas; or a sequence, as a list or with ### or * for the frame number.
@@ -221,6 +232,9 @@ class Flipbook(Layered, stored_as="waves.Flipbook", in_toml=("bake", "load")):
         channels: str | None = None,
     ) -> dict[str, Any]:
         """Writes a PNG or EXR atlas, or a sequence if the name has ### for the frame number.
+
+        Saved at its own depth, a flipbook comes back exactly. No file is replaced until all are
+        written.
 
         Args:
             layout: (columns, rows); by default the full grid that is nearest to a square.

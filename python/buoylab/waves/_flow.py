@@ -39,6 +39,9 @@ class FlowMap(
     With p₀ = frac(t/period), p₁ = frac(t/period + ½) and w = |2 p₀ − 1|, the displacement is
     (1 − w) f(x − u·period·p₀, t) + w f(x − u·period·p₁, t), where f is that of `water`.
 
+    `water` may be any that has no flow map of its own. `velocity` is the current plus the rate of
+    change of the blended displacement.
+
     Args:
         values: the current (m/s) as [row, column, (u, v)], bilinear between texels. Columns run
             along +x and rows along +y.
@@ -138,6 +141,8 @@ class FlowMap(
         A file from `save` knows its size, strength, flips, period, origin and tiling. Other
         keyword arguments are those of `FlowMap`.
 
+        A gray image is an error. One whose edges do not meet draws a warning, unless `tiles=False`.
+
         Args:
             strength: the speed that a full channel stands for (m/s).
             flip_x: red is the flow to the left.
@@ -188,6 +193,8 @@ class FlowMap(
     ) -> FlowMap:
         """A current down the slopes, in proportion to them. Other arguments are of `FlowMap`.
 
+        It tiles if the heights do.
+
         Args:
             heights: in any unit, as [row, column] with rows along +y; or a gray image's path.
             speed: at the steepest place (m/s).
@@ -220,6 +227,13 @@ class FlowMap(
         """Bands that run along x in turn each way, with noise and storms, as on a gas giant.
 
         It tiles and has no divergence. Other keyword arguments are those of `FlowMap`.
+
+        The three parts add up in one stream function. The bands have u = speed sin θ / √(sin²θ +
+        shear_width² cos²θ), with θ = π y over a band's width. Each layer of Perlin noise has about
+        ⅔ the speed of the last, and those too fine for `resolution` are left out. Storms turn with
+        the shear, and the bands pass round them. A `seed` gives the same storms at every
+        resolution. A map does not change with time, so to animate the noise, save one for each of
+        several values of `pan`.
 
         Args:
             count: of bands, an even number. The first, at the least y, runs toward +x.

@@ -17,6 +17,8 @@ from ._water import DENSITY, GRAVITY, Machine, fluid_arguments
 class Function(Sampled, stored_as="waves.Function"):
     """Water from a NumPy callable, which always runs on the host in float64.
 
+    Normals and velocities are finite differences.
+
     Args:
         function: takes flat arrays `x`, `y` (m) and one time `t` (s). It returns the rise above
             `level` at each point, or a tuple `(dx, dy, dz)`: the displacement of the water that

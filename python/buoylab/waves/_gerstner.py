@@ -157,6 +157,8 @@ class Gerstner(
         They travel within `spread` (rad) of `wind_direction`. `steepness` is Σ c A k, so the
         surface cannot fold up to 1; by default the orbits are circles. `engine` is as for
         `Gerstner`.
+
+        The wavelengths are spread evenly in their logarithm.
         """
         given = from_engine(
             engine,
@@ -190,6 +192,9 @@ class Gerstner(
         """Seeded waves that each carry an equal share of a spectrum's energy, so hs is kept.
 
         `depth` is by default the spectrum's; infinity is deep water.
+
+        Each wave lies at a random place in its band, so they share no period. It warns of folding
+        when the horizontal compression reaches 1 within five standard deviations.
         """
         return FromSpectrum(
             spectrum=spectrum,

@@ -70,6 +70,9 @@ class RenderedGrid(Imitation, stored_as="waves.RenderedGrid"):
     Each square is cut from its corner of least x and y to the opposite one. The normal is the
     triangle's own.
 
+    It keeps a flow map's current. As a scene's water, its creases slow the reference, unless that
+    is loosened to `Reference(tolerance=1e-6)`.
+
     Args:
         spacing: between vertices at rest (m).
         origin: where one vertex rests (m).
@@ -133,6 +136,9 @@ class NaiveFloat32(Imitation, stored_as="waves.NaiveFloat32"):
     shifted to match, so only rounding sets this apart from `water`. For Gerstner and sine waves,
     k·x − ω t + φ is formed in float32. Any other water is asked at the rounded time and position.
     The reference and `volume.Exact` see `water` unrounded, so a run's error includes the rounding.
+
+    It keeps a flow map's current. It cannot be added or carried, so wrap the whole sum or flow map.
+    `elapsed` and `distance` may each reach 1e9.
 
     Args:
         elapsed: the time played before t = 0 (s).

@@ -31,6 +31,16 @@ class FFTOcean(Layered, stored_as="waves.FFTOcean", in_toml=("from_modes", "with
     Queries and frame loops transform it to a grid for each time and filter that bilinearly, as
     games do. The reference evaluates the same modes with no grid.
 
+    Each mode is a Gerstner wave with a Gaussian amplitude, whose variance is the spectrum's in that
+    mode's cell. It warns when the tiles or the filtering leave under 97% of the spectrum's height,
+    when the steepest crests fold, and when the loop is so short that it changes the waves' speeds
+    by a quarter.
+
+    A sweep transforms each frame once for all the runs that share an ocean, a frame rate, a
+    duration, a precision and a backend, and then discards it. Runs that would not fit in memory
+    together take several passes. The reference holds about 1.5 kB for each texel of each cascade,
+    on each thread.
+
     Args:
         size: the tile's side (m). A list makes cascades, which share out the wavelengths.
         resolution: a power of two from 16 to 1024; one for all cascades, or one for each.
@@ -104,7 +114,11 @@ class FFTOcean(Layered, stored_as="waves.FFTOcean", in_toml=("from_modes", "with
         return OwnModes(amplitudes, size, chop, loop_period, depth, level, density, gravity)
 
     def without_grid(self) -> Water:
-        """The same modes as the reference sees them. Each new time costs a dozen transforms."""
+        """The same modes as the reference sees them. Each new time costs a dozen transforms.
+
+        It is their sum to about 1e-10 of its height. Asked for times out of order, it keeps up to
+        640 MB for each cascade.
+        """
         return Gridless(self)
 
     def _define_modes(

@@ -9,6 +9,17 @@ from dataclasses import dataclass
 class Repairs:
     """What was done to a mesh to make it a solid. It is false if nothing was.
 
+    The doubt is not a bound. It adds up:
+
+    - for a hole with a bent rim, the volume of the rim's convex hull;
+    - for a hole that does not face up, a dome over it. A missing flat deck adds nothing, and
+      neither does a hole inside another part;
+    - for a sail, the volume under its belly, and for cracks, the volume that stitching swept;
+    - for crossings that could not be sorted out, their share of the surface times the shell's
+      convex hull;
+    - for warped polygons, the root of the sum of the squares of what another split could move;
+    - the whole volume if a long side is open, as on half a hull or with the wrong `up`.
+
     Attributes:
         steps: each repair and finding, in words.
         holes: the number of holes that were closed.

@@ -43,6 +43,25 @@ class Custom(Buoyancy, stored_as="forces.Custom"):
     `water_velocity` (the surface's own) and the body's `wet_share`. All are code, and run with your
     rights.
 
+    NumPy functions get arrays of shape (n,) or (n, 3), plain numbers for `density` and `gravity`,
+    and one call a step for all the runs of a batch, in float64. `index` is an int. A parameter
+    named `time`, `normal`, `water_velocity` or `wet_share` replaces that input too. With
+    engine="unreal", `density` is in kg/cm³, so that ρ g V is a force.
+
+    For `LinearDrag`, `Thrust` and `submerged_volume`, a point displaces its buoyancy over ρ g. The
+    rest pose and growth rates hold the time at 0, and a body counts as sunk as with `Probes`.
+    `stability` tries the drag at low speeds, and measures by simulation if it finds a kink, such as
+    damping only while rising, or a drag or torque that acts on a still body.
+
+    Up to four jumps in each point's buoyancy are found, within 5 m of the surface, and a `ramp`
+    lies below each. No solver of equations can rest on a jump, so where the body would, the
+    reference takes a ramp of 2 to 10 mm.
+
+    The ledger's potential is each point's buoyancy integrated over depth, from a depth of minus
+    half the shape's diagonal, for an upright body in flat water at t = 0. It is tabulated
+    adaptively to about 1e-12, kinks and jumps included. What the axes, the normal or the time
+    change in the lift counts as `wave_work`.
+
     Args:
         points: n×3, in the shape's frame (m).
         source: HLSL that defines `float buoyancy(float depth)`, and optionally others such as

@@ -36,6 +36,70 @@ class Shader(Sampled, stored_as="waves.Shader", in_toml=("load",)):
     An engine's vertex function is run on a flat plane, and the water is where it puts the
     vertices. Whatever does not reach their position is ignored. `Shader.load` reads a file.
 
+    Whole shaders. Every object transform is the identity, and `level` lifts the whole plane. The
+    mesh is white, its normal is the up axis, and its UV runs as on the engine's own plane. Without
+    `mesh_size`, waves that follow the UV draw a warning and get 10 m (Unity), 2 m (Godot) or 1 m
+    (three.js). The camera has the world's axes. A surface that neither rises nor changes with the
+    time draws a warning.
+
+    - Unity: it runs the function in `#pragma vertex` or `vertex:`, of the first CGPROGRAM or
+      HLSLPROGRAM pass that is not for shadows, depth or back faces. It knows _Time, _SinTime,
+      _CosTime and _TimeParameters, and the vertex structs, matrices, transforms and texture and
+      instancing macros of the built-in and scriptable pipelines, as does HLSL with engine="unity".
+      Defaults are the Properties apart from textures, a tiling of 1, and a global's initializer,
+      which Unity itself may ignore. Keywords are the first of each multi_compile, and what a Toggle
+      or KeywordEnum sets by its default or its parameter.
+    - Godot: it knows world_vertex_coords, skip_vertex_transform, varyings and the matrices of
+      versions 3 and 4. POSITION counts if it is set. TIME never rolls over.
+    - GLSL: it knows the built-ins and position chunks of three.js, and old OpenGL's gl_Vertex and
+      matrices. An attribute is known by a usual name, such as aPos, inNormal or a_texCoord, or by
+      location = 0, and so is a transform with no value, such as model, view or uMVP. A uniform that
+      is named as a time gets the time if the waves have no other clock and it is not in
+      `parameters`. The members of a uniform block go by their own names.
+
+    Functions and bodies. With no `entry`, a file's only function that no other calls will do too.
+    Source with statements outside any function is a body, and a single expression needs no
+    `return`. A float3 result is the moved position if it stays within 50 m of the position even a
+    kilometer out. A function that gives an offset sees its float3 position at the height of
+    `level`. With up="y", the shader's position is our (x, z, −y). `level` and `shortest_wave` are
+    always in meters, and the shader does not see `gravity`.
+
+    Parameters. A declared one has the declared shape: 8×4 numbers for `float4 waves[8]`, and a
+    struct as its numbers in order. A matrix goes row by row in HLSL, and column by column in GLSL.
+    An undeclared one is a float, even if whole; a last axis of 2 to 4 numbers is a vector, and
+    other axes are arrays. A name that the shader neither declares nor uses is an error, and so is a
+    uniform that reaches the position with no value. A sweep reaches one item of an array as
+    "water.parameters.amplitude.0".
+
+    Textures. An array is [row, column] or [row, column, channel]. An array of textures is a list of
+    paths, or has its layers on a first axis. In a scenario file, a texture is a path or { file =
+    "noise.npy" }. v = 0 is the image's bottom in Unity and GLSL, and its top in Godot, Unreal and
+    plain HLSL. 8 and 16 bits become 0 to 1, and gray fills red, green and blue. A sampler's name
+    counts as in sampler_point_clamp. The filter's weights are exact, where a GPU rounds them to 8
+    bits. tex2D, tex2Dlod, Sample, SampleLevel, Load, Texture2DSample, texture, textureLod,
+    texelFetch, textureSize and their kin are known. A saved result holds the textures and includes.
+
+    The languages. They include typedef, uniform blocks, default arguments, a struct of functions as
+    custom nodes use, macros with arguments and ##, and #pragma once. In float32, sines are good to
+    5e-7. Normals and velocities are finite differences. These may surprise:
+
+    - HLSL's (float3)(a, b, c) is float3(c, c, c), by the comma operator, and its float2 v =
+      float4(…) takes the first two components.
+    - fmod(-1.5, 1) is −0.5, mod(-1.5, 1.0) is 0.5, frac(-1.25) is 0.75, and round(2.5) is 2.
+    - GLSL's mat2(a, b, c, d) has the columns (a, b) and (c, d). HLSL's * goes by component.
+    - normalize of zero is NaN. So is pow(x, y) with x < 0, but a constant 2 gives x², and other
+      whole constants are an error, since compilers differ on them.
+    - A variable with no value is an error where it reaches the result, but 0 in plain GLSL, as in
+      WebGL. A whole number divided by zero is an error.
+    - In HLSL, a side of &&, || or ?: that changes a variable is an error, because its versions
+      differ on whether that runs.
+
+    Limits. A file may hold 100,000 characters. Includes may be 64 files, 16 deep, with 400,000
+    tokens, and macros may make 200,000 tokens. With calls and short loops written out, there may be
+    300,000 expressions, of which 50,000 operations are left. All arrays together may hold 16,384
+    numbers, as may one parameter, and a texture 16,777,216 texels over all its layers. One
+    evaluation may make 65,536 passes of loops.
+
     Args:
         source: a whole shader; or a function such as `float3 displacement(float2 p, float t)`
             with its helpers; or the bare body of a material editor's custom node. A float3 result
@@ -180,6 +244,9 @@ class Shader(Sampled, stored_as="waves.Shader", in_toml=("load",)):
 
         The file's kind gives its language and, for an engine's own, its axes. Other keyword
         arguments are those of `Shader`.
+
+        Unity's files are .shader, Godot's are .gdshader or in Godot 3 .shader, and GLSL's are
+        .vert, .glsl, .vs or .vsh.
 
         Args:
             defines: keywords and macros, each "NAME" or "NAME=value".
