@@ -13,6 +13,7 @@ import numpy as np
 
 from .._base import atomic, checks, devices
 from .._results.codec import ARRAY_PREFIX, Decoder
+from .._results.display import show_results_briefly
 from .._results.provenance import INPUTS, STUDIES
 from .._studies.compare import compare
 from .._studies.simulate import simulate
@@ -36,6 +37,15 @@ def save(result: xr.Dataset | xr.DataArray, path: PathLike) -> None:
 
     The file appears whole or not at all: a full disk raises OSError and leaves an earlier file
     of that name as it was.
+
+    It takes any Dataset, and a DataArray becomes one of a single variable. A result's attributes
+    are:
+    - `study`: the function that made it.
+    - `scene`, `loop`, `over` and so on: each input as text, for reading.
+    - `inputs`, from `simulate`, `compare` and `sweep` alone: JSON of the public call that makes
+      each value. Arrays of over 256 numbers are `input_array_0` and so on, and in a file the group
+      `inputs`.
+    - `seeds` as JSON, `device` and `buoylab_version`; and `buoylab_format`, in the file alone.
     """
     import h5netcdf
     import xarray as xr
@@ -71,6 +81,7 @@ def load(path: PathLike) -> xr.Dataset:
     """A result that `save` wrote, in memory, or a sweep's store. Nothing in it is run."""
     import xarray as xr
 
+    show_results_briefly()
     file = _checked_path(path)
     if file.is_dir():
         from .._studies.sweep import store
@@ -105,6 +116,11 @@ def inputs(result: xr.Dataset | PathLike, **changes: Any) -> dict[str, Any]:
 
 def rerun(result: xr.Dataset | PathLike, **changes: Any) -> xr.Dataset:
     """Run `simulate`, `compare` or `sweep` again, as it was run for a result or a saved file.
+
+    It also takes a sweep's store. A selection of a result keeps the attributes, so it reruns the
+    whole study. A device that this machine lacks raises DeviceError until you give `backend=`.
+    `store`, `client`, `chunk`, `threads` and `progress` are never recorded: they come only from the
+    caller, and a file that holds one is refused.
 
     Args:
         changes: arguments of that function to replace or add. `backend=` replaces that of every

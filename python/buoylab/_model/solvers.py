@@ -42,6 +42,26 @@ _IDLE_REMEDIES = {
 class FrameLoop(Value, stored_as="FrameLoop"):
     """How a game solves a scenario: by default one semi-implicit Euler step a frame.
 
+    Both Euler integrators are first order, "verlet" is second and "rk4" fourth. They take the
+    forces 1, 2 and 4 times a step, and Verlet's second force is at the velocity that Euler
+    predicts. Whatever is not late is computed afresh each time, unless `hold_force` is set. The
+    ledger books each force over the mean of a step's old and new velocities, or under Verlet and
+    Runge–Kutta by their own quadrature.
+
+    With acceleration a, a step h whose damping keeps the share k gives the velocity v k + a h
+    ("before_forces") or (v + a h) k. Under "after_move" the body moves with v + a h. Damping never
+    takes more than the whole velocity. An "implicit" gyroscopic term slows a tumble. An
+    `integrator` other than "semi_implicit" replaces the engine's step, but keeps its form of
+    damping, its state delay and whether it has a gyroscopic term.
+
+    Under `state_delay` the script sees the body's start until it has taken that many steps. With a
+    "texture" readback, "lookahead" renders the water for the time when it will arrive, and
+    "extrapolate" searches the last two textures.
+
+    Under `accumulate_force` a step takes the buoyancy, drag and thrust once for each frame drawn
+    since the last step, which may be none. All those frames see the step's own state and time. A
+    law's `dt` is the frame's length there and under `hold_force`, and otherwise the substep's.
+
     Args:
         fps: frames per second.
         readback: what arrives late: "none", "height" (the water at each sample point),
@@ -339,6 +359,10 @@ def _positive_if_set(name: str, value: float | None) -> float | None:
 
 class Reference(Value, stored_as="Reference"):
     """The same scenario with no frames and no delay, by adaptive Dormand–Prince in float64.
+
+    The times that are sampled do not change the motion. The ledger's integrals take part in the
+    choice of each step, so a run without a ledger differs from one with it by about the solver's
+    error.
 
     Args:
         tolerance: on each step, relative and absolute (m, m/s, rad/s, J/kg).

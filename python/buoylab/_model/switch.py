@@ -16,6 +16,9 @@ class Switch(Value, stored_as="Switch"):
     Once on, it stays frozen until the answer to its first request arrives. Its rest pose is then
     laid on the plane that best fits those heights. So `Switch()` snaps a body once, at the start.
 
+    A snap keeps the body's place and heading. The first gives it the scene's velocities, and later
+    ones give it none. `submerged_volume` is NaN while it is frozen.
+
     Args:
         times: s, ascending: on at the first, off at the second, on at the third, and so on.
         near: the place of another scene in the list given to `simulate`.

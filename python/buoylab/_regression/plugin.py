@@ -1,4 +1,10 @@
-"""The pytest plugin. Every test run on a machine with buoylab loads it, so it imports little."""
+"""The pytest plugin. Every test run on a machine with buoylab loads it, so it imports little.
+
+Until it meets a scenario it imports nothing beyond the standard library. Without `buoylab_files`, a
+.toml file is a scenario if one of our baselines is beside it, or if it has `body` or `water` and
+four of `_MARKS` in all. So a theme with [body] and [water] is left alone. Every backend is held to
+the same baselines.
+"""
 
 from __future__ import annotations
 

@@ -57,6 +57,17 @@ def assert_baseline(
 ) -> None:
     """The scenario, its metrics and its motion are as the baseline has them.
 
+    The scenario may change by 1e-9 of each number. A mesh is known by its face count, volume,
+    bounds, centers and inertia, and a large array by two sums. A Python callable is known only by
+    its name, so a change inside one shows in the metrics alone.
+
+    A tolerance is 2% of the value or of the motion's range. It is at least 0.1 mm or 1e-4 rad;
+    0.02/s for `growth_rate`; 0.1 m/s³ for `jitter`; the weight × 0.1 mm for `energy_error`; 0.5 s
+    for `settling_time`; and 0.01 for `airborne_fraction`. NaN fails, and is never written.
+
+    An update replaces only a baseline, even one that is cut short or holds the markers of a merge
+    conflict. Any other file, and a baseline of a newer format, is refused and left as it is.
+
     Args:
         path: of the JSON file. The fixture `buoylab_baseline` gives one named after the test.
         tolerances: by metric, or for the frames' "heave" and "tilt", each in its own unit.

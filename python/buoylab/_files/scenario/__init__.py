@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 
 def read_scenario(path: str | os.PathLike[str]) -> ScenarioFile:
-    """The `scene`, `loop` and `reference` in a TOML file. Paths in it are relative to it."""
+    """The `scene`, `loop` and `reference` in a TOML file. Paths in it are relative to it.
+
+    The file may be UTF-8, UTF-16 or Windows-1252, with any line endings. Its `format` is 1 if left
+    out.
+    """
     from .file import from_document, read_document  # pydantic is slow to import
 
     if not isinstance(path, str | os.PathLike):

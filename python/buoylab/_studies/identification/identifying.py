@@ -58,6 +58,35 @@ def identify(
     Each row is predicted from the rows before it, so the log may begin anywhere, and the scene's
     start does not matter. At a delay of 0 all readbacks are one loop, which is reported as "none".
 
+    It tries each readback and delay with:
+    - the log's own rate and 2 to 6 times that, up to 240; 30, 50 and 60 fps; and uneven rows as the
+      game's own frames;
+    - frames over a fixed step, at a half, a third and a quarter of its rate, 30 and 60 fps, with
+      and without held forces;
+    - each `physics`, a `state_delay` (under which rows may show the present state or the script's),
+      and up to 16 substeps;
+    - each remedy, a wave clock that is a step ahead or behind, other `iterations`, and a request
+      every second, third or fourth frame.
+
+    A delay is constant unless `delay` lists a `Latency`. Listed delays are not widened, and the
+    result says if the best is at their end. Where neither `loop` nor the log names the engine, one
+    that needs no correction comes first.
+
+    A value is corrected only if the log puts it four standard deviations from the scene's. The
+    `corrections` are:
+    - "mass", "center_of_mass" and "inertia". An inertia that was left to the shape follows the
+      mass.
+    - "density", in place of "mass" where the log's header confirms the mass and the lift depends on
+      the density.
+    - "drag", "linear_damping" and "angular_damping". Damping is found even if the scene has none.
+    - A law's drag terms that are not 0, such as "buoyancy.drag_up" or "pontoon_drag.linear".
+    - "thrust" and "steering": a `Thrust`'s largest force and angle, unless that is 0. Several are
+      "thrust.0" and so on.
+    - "gravity", "water_level", "wave_height" and "wave_speed", of calm water or a sum of waves; and
+      "wave_axes", for a sum that is mirrored or turned by right angles.
+    - "wave_clock": how far any water's clock is ahead of the log's, up to 10 s. The result's scene
+      has it in the phases of a sum of waves. For another water, lower `start_time` by that much.
+
     Args:
         log: from `read_log`. The scene's duration of it is used, from its first row on.
         scene: what the engine was simulating, as well as you know it.

@@ -71,6 +71,12 @@ class Candidate:
 class Identification:
     """What `identify` found. Print it.
 
+    A replay must keep within `tolerance`, which by default is 1% of the RMS motion and at least 0.1
+    mm. It must also keep to the log's course and heading: within a tenth of how far it moves or
+    turns, plus 2% of the body's size or 2°. A result whose single steps miss by over three times
+    the noise is never decisive. Sleep is known from the log's own column, or from the body's
+    standing still. At most 50,000 rows are used.
+
     Attributes:
         fits: whether the scene, as it was given, explains the log under the best candidate.
         decisive: whether a loop explains the log nearly down to its noise, and none with another

@@ -48,6 +48,22 @@ def read_log(
     The file may be CSV, JSON lines, or lines as an engine prints them. Velocities that it lacks
     are taken from the differences of its poses.
 
+    Cells may be quoted, and separated by commas, semicolons, tabs, bars or spaces. The text may be
+    UTF-8, UTF-16, UTF-32 or Windows-1252, and gzipped. Titles, blank rows and remarks after # or //
+    are skipped, and a row of group names is joined to the header, which must be in the first 200
+    lines. With no header, give `columns` by number.
+
+    Times that are n / fps rounded, even to whole milliseconds, are restored exactly, and uneven
+    frames keep theirs. NaN or infinity from some row to the end, also as ∞, -nan(ind), 1.#INF or
+    1.#QNAN, sets `status` to "diverged". Grouped thousands are read only in lines that are no plain
+    table, where the mark can mean nothing else: after a label, as in X=2,501.165; where a space
+    follows each comma that separates; and for apostrophes and no-break spaces.
+
+    "rx", "ry" and "rz" are the X, Y and Z of the editor's rotation, with the engine's signs. In
+    Unity and Godot, Pitch, Yaw and Roll name those three in that order. With no engine, lengths are
+    in meters and angles in radians. The units are s, ms, us and ns; m, dm, cm, mm, in and ft; and
+    deg and rad. Lengths and angles take "/s" for a velocity.
+
     Args:
         engine: "unreal", "unity" or "godot": whose units, axes and angles the file is in. None
             means ours. A log from `buoylab logger` says so itself.

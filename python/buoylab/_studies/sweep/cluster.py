@@ -1,4 +1,8 @@
-"""Sends a sweep's chunks to Dask's workers, and brings back their results and warnings."""
+"""Sends a sweep's chunks to Dask's workers, and brings back their results and warnings.
+
+Dask runs a lost chunk again. The workers' errors and warnings are raised in the caller's process,
+which needs no device of its own. The result's `device` lists those that the workers used.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,12 @@
 Zarr replaces each file in one step, and a chunk's `done` is written after its metrics. So however
 a sweep ends, every chunk that is marked is whole. Every chunk is written, even one that is all
 NaN, so a file that is missing from a marked chunk has been lost.
+
+A resume keeps the store's own chunks, whatever its `client`, `threads` or `chunk`. Under another
+version of buoylab it warns, and `buoylab_version` lists both. Until a damaged chunk is redone,
+`load` refuses the store. One that has lost its coordinates or inputs must be deleted. A store of
+format 1 that has `verdict` or `stable` is kept whole as <name>.format1.zarr, with a warning, and
+the sweep is run anew.
 """
 
 from __future__ import annotations

@@ -3,6 +3,9 @@
 It is built from the reference's stiffness and damping, and shares no computation with the kernels.
 The state is heave, roll and pitch, the six velocities, the delay line, any old states, and any
 lagged acceleration.
+
+A late pontoon force acts where the pontoon is now, so the righting moment of the steady lift is
+never late. A hull's whole wrench is.
 """
 
 from __future__ import annotations
