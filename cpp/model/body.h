@@ -78,8 +78,6 @@ struct Locks {
     // These place the rest, where those motions are locked.
     double roll = 0, pitch = 0;   // rad
     std::optional<double> height; // m, of the center of mass over the water; or else it floats
-
-    [[nodiscard]] bool has(int motion) const { return (motions >> motion & 1) != 0; }
 };
 
 class RadiationTable; // in model/radiation.h

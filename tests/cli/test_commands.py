@@ -317,7 +317,7 @@ def test_a_page_stands_alone_and_names_stay_text(run):
     page, shown = Page(Path("a.html").read_text("utf-8")), name.replace("\x01", "\ufffd")
     assert shown in page.text
     assert {"script", "b"}.isdisjoint(page.tags)
-    assert [link[:26] for link in page.links] == ["data:image/png;base64,iVBO"] * 3
+    assert [link[:26] for link in page.links] == ["data:image/png;base64,iVBO"] * 5
     assert ElementTree.parse("a.xml").find("testsuite").get("name").endswith(shown)
 
 

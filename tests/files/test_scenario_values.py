@@ -283,3 +283,21 @@ def test_the_schema_refuses_what_the_reader_does(right, wrong, read, tmp_path):
         read(DESIGN.replace(right, wrong))
     with pytest.raises(ValueError, match=r"boat\.toml"):
         bl.read_scenario(tmp_path / "boat.toml")
+
+
+def test_a_files_rig_reaches_its_radiation(tmp_path):
+    """Free to roll, this float would lie on its side, and its heave would be its sway."""
+    text = """
+        free = ["heave"]
+        body.shape = { kind = "sphere", radius = 0.5 }
+        body.density = 512.5
+        body.center_of_mass = [0, 0.1, 0]
+        water = { kind = "calm" }
+        drag = { kind = "damping", quadratic = [0, 0, 50, 0, 0, 0] }
+        forces = { kind = "radiation.hemisphere", radius = 0.5, constant = true }
+    """
+    (tmp_path / "a.toml").write_text(text, "utf-8")
+    scene = bl.read_scenario(tmp_path / "a.toml").scene
+    assert scene.free == ("heave",)
+    assert scene.drag[0].quadratic[2] == 50
+    assert scene.forces[0].added_mass.diagonal().argmax() == 2

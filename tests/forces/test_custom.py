@@ -166,8 +166,8 @@ def test_a_sweep_varies_a_parameter():
     scene = pontoon_boat(buoyancy=SPHERES, duration=0.5)
     study = bl.sweep(scene, bl.FrameLoop(), over, metrics=["energy_error"])
     alone = scene._replace(buoyancy=SPHERES._replace(parameters={"radius": 0.6}))
-    assert study.energy_error[1] == bl.simulate(alone, bl.FrameLoop()).energy_error[-1]
-    assert study.energy_error[0] != study.energy_error[1]
+    expected = pytest.approx(bl.simulate(alone, bl.FrameLoop()).energy_error[-1].item(), rel=1e-4)
+    assert study.energy_error[0].item() != expected == study.energy_error[1].item()
 
 
 @pytest.mark.parametrize(

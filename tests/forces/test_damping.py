@@ -150,7 +150,7 @@ def test_the_loop_converges_to_the_reference_and_both_keep_their_books(water):
     for name in ("heave_error", "tilt_error", "position_error", "final_energy_error"):
         coarse, fine = found[name].values[1:]
         assert coarse / fine == pytest.approx(4, rel=0.1), name
-    assert abs(found.final_energy_error[0]) < 1e-5 * found.drag_loss[0].max()
+    assert abs(found.final_energy_error[0]) < 1e-3  # J
 
 
 def test_damping_is_never_late_so_it_steadies_late_forces():

@@ -13,6 +13,7 @@ def listed(**changes):
         "platform": "Maker",
         "kind": "gpu",
         "has_float64": False,
+        "largest_buffer": 1 << 30,
         "language": "OpenCL C 1.2 (build 1.1)",
         "has_ieee_floats": True,
         "has_our_byte_order": True,

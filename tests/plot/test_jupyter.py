@@ -8,7 +8,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from buoylab._base import progress
-from buoylab.plot._boats import dry_parts
+from buoylab._results import display
+from buoylab.plot._painting import dry_parts
 from cases import BOAT, late_loop, pontoon_boat, raft
 from PIL import Image
 
@@ -134,7 +135,7 @@ def test_bad_animations_are_named(options, message):
 def test_the_explorer_follows_its_sliders():
     pytest.importorskip("ipywidgets")
     row, verdict, picture = bl.plot.explore(pontoon_boat()).children
-    readback, fps, delay, damping = row.children
+    readback, _, fps, delay, damping = row.children
     rates = BOAT["calm_water"]["force_readback_delay_2_growth_rate"]
     said = f"unstable: a small disturbance doubles every {np.log(2) / rates['30']:.2g} s"
     assert Page(verdict.value).text == said
@@ -182,3 +183,77 @@ def test_the_public_names_import_no_heavy_library():
     ]
     code = f"import sys; from buoylab import *; print([m for m in {heavy} if m in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_the_explorer_has_a_remedy_and_keeps_its_legend_off_the_curves(monkeypatch):
+    from matplotlib.figure import Figure
+
+    figures, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
+    row, verdict, _ = bl.plot.explore(pontoon_boat(duration=3, start=None)).children
+    assert ">unstable<" in verdict.value
+    row.children[1].value = "extrapolate"
+    assert ">stable<" in verdict.value
+    row.children[0].value, row.children[1].value = "height", "linearize"
+    assert "does nothing under height readback" in verdict.value
+    legend = figures[-1].legends[0].get_window_extent()
+    assert not any(legend.overlaps(each.bbox) or each.get_legend() for each in figures[-1].axes)
+
+
+def test_a_finished_bar_is_full():
+    with progress.progress_bar(10, True) as bar:
+        bar.update(9.999)
+    assert bar.n == 10
+
+
+def test_meshes_and_waters_show_a_picture():
+    ocean = bl.waves.FFTOcean(bl.spectra.Jonswap(hs=1, tp=5), size=128, resolution=256)
+    for each in (bl.examples.boat().shape, bl.examples.sea(), ocean, ocean + bl.examples.sea()):
+        pixels = plt.imread(io.BytesIO(each._repr_png_()))[..., :3]
+        assert (np.ptp(pixels, axis=2) > 0.1).mean() > 0.1  # Only the subject has color.
+    assert bl.waves.Calm()._repr_png_() is None
+    assert not plt.get_fignums()
+
+
+def test_the_waterline_is_drawn_at_the_draft():
+    scene = bl.Scenario(bl.Body(bl.Box(4, 2, 1), density=410), bl.examples.sea())
+    assert bl.plot.waterline(scene).get_title() == "Draft 400 mm, heel 0.0°, trim 0.0°"
+    with pytest.raises(ValueError, match="sinks"):
+        bl.plot.waterline(scene._replace(body=bl.Body(bl.Box(4, 2, 1), density=4100)))
+
+
+def test_a_result_shows_no_json_and_keeps_it():
+    result = bl.simulate(pontoon_boat(duration=0.1), bl.FrameLoop())
+    assert "arguments" in result._repr_html_()
+    assert "arguments" not in display.brief_html(result)
+    assert bl.inputs(result)["scene"].duration == 0.1
+
+
+def test_the_table_is_shown_with_units_and_holds_si_values():
+    table = bl.metrics.table(bl.compare(pontoon_boat(duration=1), fps=30, delay=2))
+    millimeters = f"{1000 * table.loc['none', 'heave_error']:.3g}"
+    for shown in (
+        repr(table),
+        table.to_string(),
+        repr(table[["heave_error"]]),
+        table._repr_html_(),
+    ):
+        assert all(each in shown for each in ("CPU analytic", "heave_error (mm)", millimeters))
+    assert max(map(len, repr(table).splitlines())) < 100
+    assert "mm" not in repr(table[["heave_error"]] * 1000)
+    long = bl.metrics.table(
+        bl.sweep(pontoon_boat(duration=0.2), bl.FrameLoop(), {"fps": range(30, 60)})
+    )
+    assert "20 of 30 runs and 6 of" in repr(long)
+    assert max(map(len, repr(long).splitlines())) < 110
+
+
+def test_a_map_marks_your_setting():
+    over = {"fps": [15, 20, 30, 60], "delay": range(3)}
+    study = bl.sweep(pontoon_boat(), bl.FrameLoop(readback="force"), over, metrics=["growth_rate"])
+    [star] = [
+        each for each in bl.plot.stability(study, mark=(45, 2)).lines if each.get_marker() == "*"
+    ]
+    assert star.get_xydata().tolist() == [[2.5, 2]]  # The uneven rates have equal cells.
+    with pytest.raises(ValueError, match="its fps is 90"):
+        bl.plot.stability(study, mark=(90, 2))

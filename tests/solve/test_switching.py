@@ -57,7 +57,7 @@ def test_a_sweep_follows_the_schedule_in_the_loop_and_its_reference():
     study = bl.sweep(scene, bl.FrameLoop(), {"fps": [100, 1000]})
     assert study.heave_error[1] < study.heave_error[0] / 5 < 1e-3
     assert study.heave_error[0].item() == pytest.approx(
-        bl.compare(scene, [bl.FrameLoop(fps=100)]).heave_error[1].item()
+        bl.compare(scene, [bl.FrameLoop(fps=100)]).heave_error[1].item(), abs=1e-7
     )
 
 

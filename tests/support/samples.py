@@ -128,7 +128,9 @@ def _forces():
             max_force=9000,
             wave_normal=0.5,
         ),
-        "Pressure": forces.Pressure(forces.Radiation(9), orbital_drag=True, max_edge=1, depth=30),
+        "Pressure": forces.Pressure(
+            forces.Radiation(9, against="still"), orbital_drag=True, max_edge=1, depth=30
+        ),
         "Probes": forces.Probes(
             CORNERS,
             2,
@@ -140,7 +142,7 @@ def _forces():
             drag_height=0.25,
             drag_against="current",
         ),
-        "Radiation": forces.Radiation([10, 20, 300], [1, 2, 30]),
+        "Radiation": forces.Radiation([10, 20, 300], [1, 2, 30], against="still"),
         "Radiation.from_table": _radiation_table(),
         "Radiation.hemisphere": forces.Radiation.hemisphere(0.5, draft_dependent=True),
         "Thrust": forces.Thrust(

@@ -24,7 +24,7 @@ Carriage::Carriage(const Locks& locks, const State& start)
     : locks_(locks), heading_(heading_of(to_quaternion(start.quaternion).toRotationMatrix())),
       forward_(to_quaternion(start.quaternion).conjugate() *
                Vector3d(std::cos(heading_), std::sin(heading_), 0)),
-      turns_(!locks.has(yaw) || start.angular_velocity[2] != 0) {}
+      turns_(!is_locked(locks, yaw) || start.angular_velocity[2] != 0) {}
 
 Matrix6d Carriage::speeds(const Matrix3d& world_from_body) const {
     const auto level_axes = [](double heading) -> Matrix3d {
@@ -35,7 +35,8 @@ Matrix6d Carriage::speeds(const Matrix3d& world_from_body) const {
     rows.topLeftCorner<3, 3>() = level_axes(heading_);
     rows.bottomRightCorner<3, 3>() =
         level_axes(turns_ ? std::atan2(forward.y(), forward.x()) : heading_);
-    if (!locks_.has(roll) && !locks_.has(pitch)) { // Roll with pitch would change the heading.
+    if (!is_locked(locks_, roll) &&
+        !is_locked(locks_, pitch)) { // Roll with pitch would change the heading.
         rows.block<1, 2>(yaw, roll) =
             -forward.z() * forward.head<2>() / std::max(forward.head<2>().squaredNorm(), 1e-6);
     }
@@ -58,7 +59,7 @@ Vector6d Carriage::wrench(const Motion& motion, const Matrix6d& masses,
 
     Vector6d is_free = Vector6d::Zero();
     for (int index = 0; index < 6; ++index) {
-        if (!locks_.has(index)) {
+        if (!is_locked(locks_, index)) {
             rows.row(index).setZero();
             drift[index] = 0;
             is_free[index] = 1;

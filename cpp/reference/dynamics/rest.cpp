@@ -160,7 +160,7 @@ class Basin {
     [[nodiscard]] bool is_held() const { return locks_.height.has_value(); }
     // It is 1 for each of roll and pitch that is free.
     [[nodiscard]] Vector2d free_tilts() const {
-        return {locks_.has(3) ? 0 : 1, locks_.has(4) ? 0 : 1};
+        return {is_locked(locks_, 3) ? 0 : 1, is_locked(locks_, 4) ? 0 : 1};
     }
 
     // A law with no potential may push a still body through its drag too.

@@ -16,6 +16,8 @@ struct Motion {
     Vector3d angular_velocity = Vector3d::Zero(); // rad/s, world axes
 };
 
+inline bool is_locked(const Locks& locks, int motion) { return (locks.motions >> motion & 1) != 0; }
+
 // The motion some time later (s), if its velocities stay as they are.
 inline Motion carried_on(Motion motion, double later) {
     const Vector3d turn = later * motion.angular_velocity;

@@ -64,7 +64,7 @@ def finite(name: str, value: Any) -> float:
             value = value.item()
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
             raise ValueError(f"{name} must be a number, not {reprlib.repr(value)}")
-    if not -sys.float_info.max <= value <= sys.float_info.max:  # type: ignore[operator]
+    if not -sys.float_info.max <= value <= sys.float_info.max:
         raise ValueError(f"{name} must be a finite number, not {reprlib.repr(value)}")
     return float(value)
 

@@ -3,6 +3,16 @@
 from __future__ import annotations
 
 # name: (units, long name). A sweep's axis is found by the end of its path.
+import math
+
+_SOLVER_TITLES = {
+    "none": "CPU analytic",
+    "height": "Height readback",
+    "buoyancy": "Buoyancy readback",
+    "force": "Force readback",
+    "texture": "Texture readback",
+    "reference": "Reference",
+}
 _DESCRIPTIONS = {
     "time": ("s", "time"),
     "position": ("m", "position of the shape's origin"),
@@ -115,3 +125,29 @@ def brief(value: object) -> str:
 
 def length(meters: float) -> str:
     return f"{meters:.3g} m" if meters >= 0.9995 else f"{1000 * meters:.3g} mm"
+
+
+def solver_title(label: object) -> str:
+    """A solver's label or a readback, as plots and tables call it."""
+    first, comma, rest = str(label).partition(",")
+    return _SOLVER_TITLES.get(first, first) + comma + rest
+
+
+def reading_units(name: str) -> tuple[float, str]:
+    """The factor and the units in which a metric is shown: mm for m, and degrees for rad."""
+    units = attributes(name).get("units", "1")
+    return {"m": (1000, "mm"), "rad": (180 / math.pi, "°"), "1": (1, "")}.get(units, (1, units))
+
+
+def figure(value: float) -> str:
+    """Three digits, with no exponent unless it is very large or small."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e7 else f"{value + 0.0:.3g}"
+
+
+def reading(name: str, value: object) -> str:
+    """A metric with its units, for a person to read."""
+    if not isinstance(value, float):
+        return str(value).lower().replace("_", " ")
+    factor, units = reading_units(name)
+    units = {"": "", "°": "°", "1/s": "/s"}.get(units, f" {units}")
+    return figure(value * factor) + units * math.isfinite(value)

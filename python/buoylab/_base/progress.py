@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1
 
 
-def progress_bar(total: int, shown: bool, *, done: int = 0, noun: str = "runs") -> tqdm[Any]:
+@contextmanager
+def progress_bar(
+    total: int, shown: bool, *, done: int = 0, noun: str = "runs"
+) -> Iterator[tqdm[Any]]:
     """It appears once the work has taken a second, and leaves nothing behind."""
     # Without ipywidgets, tqdm.auto warns in a notebook.
     module = "tqdm.auto" if importlib.util.find_spec("ipywidgets") else "tqdm"
@@ -30,10 +33,15 @@ def progress_bar(total: int, shown: bool, *, done: int = 0, noun: str = "runs") 
         leave=False,
         disable=not checks.flag("progress", shown),
     )
-    return bar
+    with bar:
+        yield bar
+        bar.n = total  # Jupyter keeps a bar that stops short, and turns it red.
+        if widget := getattr(bar, "container", None):
+            # A widget that is closed leaves an error in its place in some front ends.
+            widget.layout.display, bar.leave = "none", True
 
 
-def _is_in_notebook() -> bool:
+def is_in_notebook() -> bool:
     """Other programs import ipykernel too, so this looks for a kernel that is running."""
     ipython = sys.modules.get("IPython")
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
@@ -42,7 +50,7 @@ def _is_in_notebook() -> bool:
 @contextmanager
 def counting(total: int, shown: bool, noun: str) -> Iterator[Callable[[], None]]:
     """Gives a function that counts one step. The work is short, so its bar stays out of logs."""
-    is_watched = _is_in_notebook() or bool(sys.stderr and sys.stderr.isatty())
+    is_watched = is_in_notebook() or bool(sys.stderr and sys.stderr.isatty())
     if not (checks.flag("progress", shown) and is_watched):
         yield lambda: None
         return

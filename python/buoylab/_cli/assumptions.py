@@ -15,18 +15,24 @@ from .._geometry.mesh.files import declares_axes
 from .._model.scenario import Scenario
 from .._solve.problem import FloatingBody
 from .placing import sides
-from .report import Report, ReportTable, number
+from .report import Either, Report, ReportTable, number
 from .sources import Case
 
 _SAID_AS = {"shape": "mesh", "centers": "count", "radius": "count"}
+_NEUTRAL = ("buoyancy", "start", "velocity", "angular_velocity", "loop")
 _MEANINGS = {
     "drag": "none, so nothing damps the body; give your game's with --drag or [drag]",
     "start": "at rest on the water",
 }
 
 
-def add_assumptions(report: Report, case: Case, parts: tuple[str, ...] | None = None) -> None:
-    """Of `parts` of the scenario, or of all. Drag comes first: the verdict turns on it."""
+def add_assumptions(
+    report: Report, case: Case, parts: tuple[str, ...] | None = None, *, is_brief: bool = False
+) -> None:
+    """Of `parts` of the scenario, or of all. Drag comes first: the verdict turns on it.
+
+    With `is_brief`, a terminal leaves out the defaults that change nothing unless they are set.
+    """
     scene, said = case.file.scene, case.said
     values = {"drag": (), **scene._arguments, "loop": case.file.loop}
     assumed: dict[str, Any] = {}
@@ -50,7 +56,9 @@ def add_assumptions(report: Report, case: Case, parts: tuple[str, ...] | None = 
         rows += floating_notes(scene).items()
     kept = {name: each for name, each in assumed.items() if name not in said or each}
     report.data["assumed"] = kept
-    report.parts.append(ReportTable("Assumed, in SI units with z up", (), rows))
+    table = ReportTable("Assumed, in SI units with z up", (), rows)
+    main = table._replace(rows=[row for row in rows if not (is_brief and row[0] in _NEUTRAL)])
+    report.parts.append(Either([table], [main]))
 
 
 def floating_notes(scene: Scenario) -> dict[str, str]:

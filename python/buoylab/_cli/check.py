@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import asdict, replace
 from typing import Any
 
 from .. import plot
 from .._base import labels
-from .._files.scenario.limits import quantity
 from .._regression import check as regression
 from .._regression.check import RegressionCheck
 from .._regression.findings import Finding, failures
 from .._regression.run import RegressionRun, settings
 from .._solve.problem import WARNINGS, prepare
-from .._studies.diagnosis.advice import advice_for
+from .._studies.diagnosis.advice import Advice, advice_for
 from .._studies.diagnosis.envelope import envelope_of
 from .._studies.diagnosis.stability import Stability, stability_of
 from .._studies.identification.of_runs import explanation
+from . import answer
 from .assumptions import add_assumptions
 from .guessed_drag import add_working_drags, over_plausible_drags
 from .options import LogOptions, LoopOptions, Source
 from .pictures import picture
-from .report import Picture, Report, ReportTable, Text
+from .report import Either, Part, Picture, Report, ReportTable, Section, Text
 from .sources import USUAL_DRAG, Case, open_case
 from .studies import check_loop, log_options
 
 _WORDS = {True: "pass", False: "FAIL", None: "skip"}
+_QUANTITY = re.compile(r"(\d[\d.]*(?:e[-+]?\d+)?) (m|rad)(?![\w/])")
 _STABILITY = (
     "critical_fps",
     "critical_delay",
@@ -73,28 +75,31 @@ def check(
         "checks": [asdict(each) for each in gate.findings],
     }
     verdict = f"{subject}{_whose(gate.trial)}: {metrics['verdict'].replace('_', ' ')}"
-    report.parts.append(
-        Text("", verdict + f" at a guessed drag of {USUAL_DRAG:g}/s" * is_drag_guessed)
-    )
+    verdict += f" at a guessed drag of {USUAL_DRAG:g}/s" * is_drag_guessed
+    report.parts += [
+        Text("", verdict, style="aside"),
+        answer.verdict_in_words(metrics["verdict"], passed=gate.passed),
+    ]
     if is_drag_guessed:
         add_working_drags(report, gate)
     found = _add_stability(report, gate.trial)
-    report.data["envelope"] = None
+    report.data |= {"envelope": None, "advice": None}
     plots = _add_envelope(report, gate.trial) if envelope and gate.trial.loop else []
-    rows = [(name, quantity(name, each)) for name, each in metrics.items() if name != "stable"]
-    report.parts.append(ReportTable("Metrics", (), rows))
-    add_assumptions(report, case)
+    heading = "Motion" if gate.passed else "Motion of the first run that fails"
+    report.parts.append(answer.boat_and_motion(gate.trial, Picture(heading, gate.picture)))
+    _add_map_and_fixes(report, gate.trial, found, _advice(gate, found) if advice else None)
+
     _add_checks(report, gate.findings, is_usual=not file._requirements)
-    report.data["advice"] = None
-    if advice:
-        _add_advice(report, gate, found)
     if remark := " ".join(dict.fromkeys(filter(None, remarks))):
         report.parts.append(Text("", remark))
-    report.parts += [
-        Picture("Motion" if gate.passed else "Motion of the first run that fails", gate.picture),
-        picture("Energy", lambda: _energy(gate.trial)),
-        *plots,
+    rows = [
+        (n.replace("_", " "), labels.reading(n, each))
+        for n, each in metrics.items()
+        if n != "stable"
     ]
+    energy = picture("Energy", lambda: _energy(gate.trial))
+    report.parts.append(Either([ReportTable("Metrics", (), rows), *plots, energy]))
+    add_assumptions(report, case, is_brief=True)
     return report
 
 
@@ -147,28 +152,42 @@ def _add_envelope(report: Report, trial: RegressionRun) -> list[Picture]:
     return [picture("Envelope", lambda: plot.envelope(found))]
 
 
-def _add_advice(report: Report, gate: RegressionCheck, own: Stability | None) -> None:
-    """For the first run that fails a requirement, or else for a remark on the file's own."""
+def _advice(gate: RegressionCheck, own: Stability | None) -> tuple[Advice, str] | None:
+    """For the first run that fails a requirement, or else for a remark on the file's own.
+
+    It comes with that run's settings.
+    """
     failed = (each for each in gate.failed_runs() if each[0].check == "requirement")
     finding, trial = next(failed, (None, gate.trial))
     if finding is None and not (own and own.remarks):
-        return
+        return None
     if trial.loop is None or trial.metrics["verdict"] == "no_equilibrium":
-        return
+        return None
     found = own if own and trial is gate.trial else stability_of(trial.outcome, progress=True)
-    fixes = advice_for(trial.outcome, found, progress=True)
-    names = ("description", "growth_rate", "heave_error", "tilt_error", "position_error", "jitter")
-    report.data["advice"] = [{name: getattr(fix, name) for name in names} for fix in fixes]
-    heading = f"Advice at {(finding and finding.where) or settings(trial.loop)}"
-    rows = [
-        [fix.description, *(quantity(name, getattr(fix, name), 3) for name in names[1:])]
-        for fix in (*fixes, fixes.unchanged)
-    ]
-    report.parts.append(
-        ReportTable(heading, ("change, best first", *names[1:]), rows)
-        if fixes
-        else Text(heading, f"None of the {len(fixes.rejected)} changes that were tried helps.")
-    )
+    where = (finding and finding.where) or settings(trial.loop)
+    return advice_for(trial.outcome, found, progress=True), where
+
+
+def _add_map_and_fixes(
+    report: Report,
+    trial: RegressionRun,
+    found: Stability | None,
+    advised: tuple[Advice, str] | None,
+) -> None:
+    row: list[Part] = []
+    said = [str(found)]
+    if trial.loop is not None and trial.metrics["verdict"] != "no_equilibrium":
+        row.append(Section([answer.stability_map(trial.scene, trial.loop)]))
+        said.append(str(trial.loop.remedy))
+    if advised is not None:
+        row.append(answer.best_fix(*advised))
+    report.parts.append(Section(row, is_row=True))
+    if advised is not None:
+        names = ("description", *answer.FIX_METRICS)
+        report.data["advice"] = [{name: getattr(fix, name) for name in names} for fix in advised[0]]
+        report.parts.append(answer.all_fixes(*advised))
+        said += [fix.description for fix in advised[0]]
+    report.parts.append(answer.remedies_named(said))
 
 
 def _units(name: str) -> str | None:
@@ -199,20 +218,42 @@ def _keep_to_baseline(gate: RegressionCheck, case: Case, wanted: bool | None, up
 
 
 def _add_checks(report: Report, findings: list[Finding], *, is_usual: bool) -> None:
-    rows = [
-        (
-            _WORDS[each.passed],
-            each.check,
-            each.metric,
-            each.obtained.split("\n")[0].partition(" (")[0],
-            each.wanted,
-            each.where or (each.note if each.passed is None else ""),
-        )
-        for each in findings
-    ]
-    heading = "Checks (with no [require], it must be stable)" if is_usual else "Checks"
-    report.parts.append(
-        ReportTable(heading, ("", "check", "metric", "obtained", "allowed", ""), rows)
+    """A terminal keeps the units of the scenario file, in which the limits are written."""
+
+    def parts(shown: list[Finding]) -> list[Part]:
+        rows = [
+            (
+                _WORDS[each.passed],
+                each.check,
+                each.metric,
+                each.obtained.split("\n")[0].partition(" (")[0],
+                each.wanted,
+                each.where or (each.note if each.passed is None else ""),
+            )
+            for each in shown
+        ]
+        heading = "Checks (with no [require], it must be stable)" if is_usual else "Checks"
+        table = ReportTable(heading, ("", "check", "metric", "obtained", "allowed", ""), rows)
+        # The table says all of a failure that has no more to it.
+        failed = [
+            each
+            for each in failures(shown)
+            if each.note or each.frame or "\n" in each.obtained or " (" in each.obtained
+        ]
+        details = Text("Failures", "\n\n".join(map(str, failed)), is_aligned=True)
+        return [table, details] if failed else [table]
+
+    report.parts.append(Either(parts(list(map(_in_mm_and_degrees, findings))), parts(findings)))
+
+
+def _in_mm_and_degrees(finding: Finding) -> Finding:
+    def converted(found: re.Match[str]) -> str:
+        return labels.reading("heave_error" if found[2] == "m" else "tilt_error", float(found[1]))
+
+    if finding.metric == "scenario":  # Its texts are the file's own settings.
+        return finding
+    expected, obtained, allowed = (
+        _QUANTITY.sub(converted, text)
+        for text in (finding.expected, finding.obtained, finding.allowed)
     )
-    if failed := failures(findings):
-        report.parts.append(Text("Failures", "\n\n".join(map(str, failed)), is_aligned=True))
+    return replace(finding, expected=expected, obtained=obtained, allowed=allowed)

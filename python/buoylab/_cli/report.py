@@ -6,7 +6,7 @@ import json
 import math
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ class Text(NamedTuple):
     heading: str
     body: str
     is_aligned: bool = False  # by spaces, so it must not be wrapped
+    style: str = ""  # the class of its paragraph on a page
 
 
 class ReportTable(NamedTuple):
@@ -34,10 +35,27 @@ class Picture(NamedTuple):
     png: Callable[[], bytes]  # drawn only for a page
 
 
+class Section(NamedTuple):
+    """Parts that a page sets in one column, or side by side. A terminal lists them."""
+
+    parts: Sequence[Part]
+    is_row: bool = False
+
+
+class Either(NamedTuple):
+    """What a page shows in full, and what a terminal shows of it."""
+
+    on_page: Sequence[Part]
+    in_terminal: Sequence[Part] = ()
+
+
+Part = Text | ReportTable | Picture | Section | Either
+
+
 @dataclass
 class Report:
     title: str
-    parts: list[Text | ReportTable | Picture] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)  # for JSON
     findings: Sequence[Finding] = ()
     warnings: Sequence[str] = ()
@@ -63,13 +81,20 @@ class Report:
 
     def as_text(self) -> str:
         blocks = []
-        for part in self.parts:
-            if not isinstance(part, Picture):
-                lines = _aligned(part) if isinstance(part, ReportTable) else _wrapped(part)
-                if part.heading:
-                    lines = [part.heading, *(f"  {line}".rstrip() for line in lines)]
-                blocks.append("\n".join(lines))
+        for part in _in_terminal(self.parts):
+            lines = _aligned(part) if isinstance(part, ReportTable) else _wrapped(part)
+            if part.heading:
+                lines = [part.heading, *(f"  {line}".rstrip() for line in lines)]
+            blocks.append("\n".join(lines))
         return "\n".join(f"{block}\n" for block in [*blocks, self.outcome] if block)
+
+
+def _in_terminal(parts: Sequence[Part]) -> Iterator[Text | ReportTable]:
+    for part in parts:
+        if isinstance(part, Section | Either):
+            yield from _in_terminal(part.parts if isinstance(part, Section) else part.in_terminal)
+        elif not isinstance(part, Picture):
+            yield part
 
 
 def json_text(content: Any) -> str:

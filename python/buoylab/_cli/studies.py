@@ -23,7 +23,7 @@ from .._solve.problem import FloatingBody
 from .assumptions import add_assumptions
 from .options import LogOptions, LoopOptions, Source
 from .pictures import picture
-from .report import Picture, Report, ReportTable, Text, number
+from .report import Part, Picture, Report, ReportTable, Text, number
 from .sources import open_case
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 DELAYS = range(7)
 _RATES = range(15, 145)  # frames/s
-_FEWER_RATES = (15, 20, 25, 30, 40, 50, 60, 90, 120, 144)
+FEWER_RATES = (15, 20, 25, 30, 40, 50, 60, 90, 120, 144)
 _MANY_POINTS = 300  # a hull with more vertices is swept over the fewer rates
 _USUAL_DELAY = 2  # frames
 _MAX_ROWS = 60
@@ -60,11 +60,12 @@ def compare(boat: Source, options: LoopOptions, logged: LogOptions, out: Path | 
 
     report = Report(f"buoylab compare {case.name}", data=records(result))
     report.parts += comparison_parts(result, late)
+    _save(report, result, out)
     add_assumptions(report, case)
-    return _saved(report, result, out)
+    return report
 
 
-def comparison_parts(result: xr.Dataset, loop: bl.FrameLoop) -> list[ReportTable | Picture]:
+def comparison_parts(result: xr.Dataset, loop: bl.FrameLoop) -> list[Part]:
     heading = f"At {loop.fps:g} fps with a delay of {labels.brief(loop.delay)} frames, by readback"
     return [
         _table(heading, result),
@@ -120,8 +121,9 @@ def sweep(
         report.parts.append(Text("", "There are too many runs to list; use --json or --out."))
     report.parts += _maps(study)
     swept = {name.removeprefix("loop."): True for name in over}
+    _save(report, study, out)
     add_assumptions(report, case._replace(said=_with_swept(case.said, swept)))
-    return _saved(report, study, out)
+    return report
 
 
 def _with_swept(said: dict[str, Any], swept: dict[str, bool]) -> dict[str, Any]:
@@ -137,7 +139,7 @@ def _with_swept(said: dict[str, Any], swept: dict[str, bool]) -> dict[str, Any]:
 
 def usual_rates(scene: bl.Scenario) -> Any:
     body, law, *_ = FloatingBody.of(scene)
-    return _FEWER_RATES if law._point_count(body.shape) > _MANY_POINTS else _RATES
+    return FEWER_RATES if law._point_count(body.shape) > _MANY_POINTS else _RATES
 
 
 def stable_rates(heading: str, study: xr.Dataset) -> ReportTable:
@@ -221,11 +223,10 @@ def records(result: xr.Dataset) -> dict[str, Any]:
     return {"runs": table.to_dict("records"), "units": units}
 
 
-def _saved(report: Report, result: xr.Dataset, out: Path | None) -> Report:
+def _save(report: Report, result: xr.Dataset, out: Path | None) -> None:
     if out is not None:
         bl.save(result, out)
         report.parts.append(Text("", f"Wrote {out}"))
-    return report
 
 
 def check_loop(loop: bl.FrameLoop) -> None:

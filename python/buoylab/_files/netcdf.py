@@ -82,6 +82,7 @@ def load(path: PathLike) -> xr.Dataset:
     import xarray as xr
 
     show_results_briefly()
+    show_results_briefly()
     file = _checked_path(path)
     if file.is_dir():
         from .._studies.sweep import store

@@ -14,7 +14,7 @@ from .run import Motion, RegressionRun, settings
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ROWS = {"heave": "Heave (m)", "roll": "Roll (°)", "pitch": "Pitch (°)"}
+_ROWS = {"heave": "Heave (mm)", "roll": "Roll (°)", "pitch": "Pitch (°)"}
 
 
 def png_of(figure: Figure) -> bytes:
@@ -39,12 +39,12 @@ def picture(trial: RegressionRun, baseline: Motion | None = None, where: str = "
         lines.append(("baseline", baseline, {"c": _style.INK, "ls": "", "marker": "o", "ms": 3}))
     title = where or ("" if trial.loop is None else settings(trial.loop))
 
-    figure = Figure((8, 5.6), layout="constrained")  # not pyplot's, whose figures are the user's
+    figure = Figure((6.4, 4.4), layout="constrained")  # not pyplot's, whose figures are the user's
     axes = figure.subplots(len(_ROWS), 1, sharex=True, squeeze=False)
     for panel, (name, label) in zip(axes[:, 0], _ROWS.items(), strict=True):
         for entry, motion, style in lines:
             values = getattr(motion, name)
-            shown = values if name == "heave" else np.degrees(values)
+            shown = 1000 * values if name == "heave" else np.degrees(values)
             panel.plot(motion.time, shown, label=entry, **style)
         panel.set(ylabel=label, xlim=(0, trial.motion.time[-1] or trial.scene.duration))
         _style.tidy(panel)

@@ -37,7 +37,7 @@ _MARKS = (
     _KEY % (b"mass|density", rb"[-+.\d]"),
     _KEY % (rb"\w*kind", rb"\W*(%b)\b" % _WATERS),
     _KEY % (b"kind", rb"\W*(hull|pontoons)\b"),
-    _KEY % (b"readback", rb"\W*(none|height|buoyancy|force)\b"),
+    _KEY % (b"readback", rb"\W*(none|height|buoyancy|force|texture)\b"),
     _TABLE % b"require" + rb"(?s:.{0,2000}?)\b(stable|verdict|growth_rate|(heave|tilt)_error)\b",
 )
 _FEWEST_MARKS = 4

@@ -10,6 +10,7 @@ from typing import Any
 from .._base import devices
 from .._model.solvers import FrameLoop
 from .codec import Arrays, Encoder
+from .display import show_results_briefly
 
 INPUTS = "inputs"
 # The studies that can be rerun, with the arguments that they record. These say what is computed,
@@ -29,6 +30,7 @@ def provenance(**inputs: object) -> dict[str, Any]:
 
     They are text, but for views of the inputs' large arrays, which the JSON refers to by name.
     """
+    show_results_briefly()
     study = inputs.pop("study", None)
     given = {name: value for name, value in inputs.items() if value is not None}
     attributes: dict[str, Any] = {

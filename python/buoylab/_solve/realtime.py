@@ -164,9 +164,9 @@ def run_kernels(
     else:
         size = rows if len(kept[0]) == rows else _RECORDS_PER_PIECE // len(batches[0].runs) + 1
     for first in range(0, rows, size):
-        for batch in running:
-            batch.advance(first, min(first + size, rows))
-    return [batch.records() for batch in running]
+        for each in running:
+            each.advance(first, min(first + size, rows))
+    return [each.records() for each in running]
 
 
 def run_loops(

@@ -104,7 +104,13 @@ def capsized(run: xr.Dataset) -> xr.DataArray:
 
 
 def table(result: xr.Dataset) -> pd.DataFrame:
-    """The metrics of a comparison or a study, one row for each run."""
+    """The metrics of a comparison or a study, one row for each run.
+
+    Its values are in SI units, and its rows have the solvers' labels, such as "none". It is shown
+    in mm and degrees, with the names that the plots use.
+    """
+    from ._table import MetricsTable
+
     require(result)
     order = ["status", *measures.METRICS, *measures.TICK_METRICS]
     order.insert(order.index("energy_error"), "final_energy_error")
@@ -113,7 +119,7 @@ def table(result: xr.Dataset) -> pd.DataFrame:
         raise ValueError("table needs the result of compare or sweep")
     metrics = result[names].drop_vars("settings", errors="ignore")
     rows = (metrics if metrics.dims else metrics.expand_dims("run")).to_dataframe()
-    return rows.rename(columns={"final_energy_error": "energy_error"})
+    return MetricsTable(rows.rename(columns={"final_energy_error": "energy_error"}))
 
 
 def _measure(

@@ -12,6 +12,7 @@ from ._fields import animate_water, water
 from ._fields_errors import water_error, water_study
 from ._flows import flow, globe
 from ._identification import identification
+from ._portraits import waterline
 from ._runs import energy, trajectories
 from ._scene import submerged
 from ._spectra import spectrum
@@ -42,4 +43,5 @@ __all__ = [
     "water",
     "water_error",
     "water_study",
+    "waterline",
 ]

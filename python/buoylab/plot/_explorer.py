@@ -1,4 +1,4 @@
-"""Sliders for a loop's frame rate and delay and a scene's damping, in Jupyter."""
+"""Controls for a loop and for a scene's damping, in Jupyter."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 
 from .._base import checks, labels
 from .._model.scenario import Scenario, check_scene
-from .._model.solvers import READBACKS, FrameLoop, without_readback
+from .._model.solvers import READBACKS, REMEDIES, FrameLoop, without_readback
 from .._results.measures import MARGINAL_RATE, RUN_FAULTS
 from .._studies.axes import parse_axes, value_at, variants
 from .._studies.compare import compare
@@ -59,6 +59,12 @@ def explore(scene: Scenario, loop: FrameLoop | None = None, *, damping: str | No
             description="Readback",
             style={"description_width": "8em"},
         ),
+        "remedy": widgets.Dropdown(
+            options=["none", *REMEDIES],
+            value=loop.remedy or "none",
+            description="Remedy",
+            style={"description_width": "8em"},
+        ),
         "fps": slider(widgets.FloatSlider, "Frame rate", loop.fps, *_RATES, step=1),
         "delay": slider(widgets.IntSlider, "Delay (frames)", lag, 0, _MAX_DELAY),
         "damping": slider(
@@ -74,12 +80,15 @@ def explore(scene: Scenario, loop: FrameLoop | None = None, *, damping: str | No
     verdict, picture = widgets.HTML(), widgets.Image(format="png", layout={"max_width": "760px"})
 
     def update(_: object = None) -> None:
-        readback, fps, delay, amount = (control.value for control in controls.values())
-        controls["delay"].disabled = readback == "none"
+        readback, chosen, fps, delay, amount = (control.value for control in controls.values())
+        remedy = None if chosen == "none" else chosen
+        controls["delay"].disabled = controls["remedy"].disabled = readback == "none"
         [damped] = variants(scene, parse_axes({path: [amount]}))
-        game = loop._replace(fps=fps, readback=readback, delay=delay)
+        game = loop._replace(fps=fps, readback=readback, delay=delay, remedy=remedy)
         game = without_readback(game) if readback == "none" else game
-        verdict.value, picture.value = _judged(damped, game)
+        line, picture.value = _judged(damped, game._replace(remedy=game._remedy))
+        is_idle = readback != "none" and game._remedy != remedy
+        verdict.value = line + f". The remedy does nothing under {readback} readback" * is_idle
 
     def on_change(change: object) -> None:
         # Jupyter shows nothing of what a callback raises or warns of.
@@ -95,7 +104,13 @@ def explore(scene: Scenario, loop: FrameLoop | None = None, *, damping: str | No
     for control in controls.values():
         control.observe(on_change, "value")
     row = widgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
-    return widgets.VBox([row, verdict, picture])
+
+    class Explorer(widgets.VBox):  # type: ignore[misc]
+        def _repr_mimebundle_(self, **options: Any) -> Any:
+            """The picture stands in where widgets cannot run, as in a saved notebook."""
+            return super()._repr_mimebundle_(**options) | {"image/png": bytes(picture.value)}
+
+    return Explorer([row, verdict, picture])
 
 
 def _damping(scene: Scenario, path: str | None) -> tuple[Scenario, str, float, float]:
@@ -126,7 +141,10 @@ def _judged(scene: Scenario, loop: FrameLoop) -> tuple[str, bytes]:
     figure = Figure(
         figsize=(7.6, 4.8), layout="constrained"
     )  # not pyplot's, or it would show twice
-    trajectories(result, ax=figure.subplots(3, sharex=True))
+    axes = figure.subplots(3, sharex=True, squeeze=False)
+    trajectories(result, ax=axes)
+    axes[0, 0].get_legend().remove()
+    _style.legend(axes, axes[0, 0].get_lines(), own_figure=True)
     image = io.BytesIO()
     figure.savefig(image, format="png")
     return line, image.getvalue()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base import checks
 from .._base.checks import Floats
 from .._results.measures import MARGINAL_RATE, PREDICTION, RUN_FAULTS
 from . import _style
@@ -22,6 +24,15 @@ if TYPE_CHECKING:
 _MARKERS = "osD^v<"
 _MAX_MARKED_POINTS = 25
 _NO_VALUE = "#BBBBBB"
+_STAR: dict[str, Any] = {
+    "marker": "*",
+    "ms": 17,
+    "mfc": "#FFD92F",
+    "mec": _style.INK,
+    "ls": "",
+    "zorder": 5,
+    "clip_on": False,
+}
 _CROSS: dict[str, Any] = {"color": _style.INK, "marker": "x", "linestyle": "", "markersize": 7}
 
 
@@ -98,6 +109,7 @@ def stability(
     col: str | None = None,
     row: str | None = None,
     metric: str = "growth_rate",
+    mark: Sequence[float] | None = None,
     ax: Any = None,
 ) -> Axes | Figure:
     """A map of `metric` over `x` and `y`, with a line round the unstable runs.
@@ -105,6 +117,9 @@ def stability(
     Runs that are stable at rest, and still diverge, capsize or bounce in their scene, are marked.
     By default `x` is the frame rate and `y` the delay. Dimensions that are left over become
     columns and rows. A study with "predicted_growth_rate" also gets theory's boundary.
+
+    Args:
+        mark: the values of `x` and `y` in your own game, such as (30, 2), to put a star on.
     """
     import matplotlib as mpl
     from matplotlib.lines import Line2D
@@ -132,11 +147,14 @@ def stability(
         _draw_verdicts(panel, x_edges, y_edges, _verdicts(part), is_filled)
         if PREDICTION in part:
             _draw_theory(panel, x_edges, y_edges, part[PREDICTION].values)
+        if mark is not None:
+            own = checks.array("mark", mark, (2,))
+            panel.plot(_place(own[0], part[x], x_edges), _place(own[1], part[y], y_edges), **_STAR)
     label_outer(axes, study[x], study[y])
     bar = axes.flat[0].figure.colorbar(mesh, ax=axes, label=_style.axis_label(study[metric]))
     bar.ax.set_yscale("log" if isinstance(norm, mpl.colors.LogNorm) else "linear")
 
-    keys: list[Any] = []
+    keys: list[Any] = [] if mark is None else [Line2D([], [], label="your setting", **_STAR)]
     found = set(np.unique(_verdicts(study)))
     if found & {"unstable", "grows"}:
         keys.append(Line2D([], [], color=_style.INK, label="edge of instability"))
@@ -210,6 +228,13 @@ def _cell_edges(axis: Axis, coordinate: xr.DataArray) -> Floats:
     ]
     axis.set_ticks(range(count), names)
     return np.linspace(-0.5, count - 0.5, count + 1)
+
+
+def _place(value: float, coordinate: xr.DataArray, edges: Floats) -> float:
+    """Where a value lies on an axis whose cells have these edges."""
+    if not _is_numeric(coordinate) or not coordinate.min() <= value <= coordinate.max():
+        raise ValueError(f"mark must lie within the study, but its {coordinate.name} is {value:g}")
+    return float(np.interp(value, coordinate.values, (edges[1:] + edges[:-1]) / 2))
 
 
 def _verdicts(study: xr.Dataset) -> NDArray[np.str_]:

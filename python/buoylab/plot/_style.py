@@ -39,13 +39,6 @@ VERDICT_COLORS = {
 MAX_PANELS = 48
 
 _CHARACTERS_PER_INCH = 14
-_READBACK_TITLES = {
-    "none": "CPU analytic",
-    "height": "Height readback",
-    "buoyancy": "Buoyancy readback",
-    "force": "Force readback",
-    "reference": "Reference",
-}
 
 
 def plain(text: object) -> str:
@@ -63,8 +56,7 @@ def value_label(coordinate: xr.DataArray) -> str:
     """Names one place on an axis."""
     value = coordinate.item()
     if coordinate.name in ("solver", "readback"):
-        first, comma, rest = str(value).partition(",")
-        return plain(_READBACK_TITLES.get(first, first) + comma + rest)
+        return plain(labels.solver_title(value))
     if coordinate.name == "fps" and not isinstance(value, str):
         return f"{value:g} fps"
     shown = f"{value:.4g}" if isinstance(value, float) else labels.brief(value)

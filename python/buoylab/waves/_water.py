@@ -83,6 +83,10 @@ class Water(Value, ABC, stored_as="waves.Water"):
     overhang, the search to tolerance finds the top sheet. `backend` is "cpu",
     "opencl" or one of `devices()`, and `precision` is that of the arithmetic.
 
+    Results are always float64. The top sheet is found from a few dozen seeds round the first
+    answer. These are not searched: folds that only a flow's shear makes, those that a shader or a
+    function has only beyond 100 m or 200 s, and a tangle whose steepness passes 20.
+
     Attributes:
         level: the height of the calm surface (m).
         density: kg/m³.
@@ -230,6 +234,11 @@ class Water(Value, ABC, stored_as="waves.Water"):
                 self._check_resolved(name, checks.array(name, values), query.precision)
         assert answers is not None
         return answers
+
+    def _repr_png_(self) -> bytes | None:
+        from ..plot._portraits import water_png
+
+        return water_png(self)
 
     def _is_ready(self) -> bool:
         """Whether it can be sampled without first being baked, compiled or called."""

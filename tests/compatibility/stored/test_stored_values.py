@@ -49,8 +49,9 @@ def test_a_value_is_read_and_recognized(name):
     value = samples.values()[name]
     decoded = Decoder({}, None).decode(NODES[name])
     assert decoded == value
-    # These probes must now name what was the default. Format 1 is read without that argument.
-    added = {"drag_against"} if name == "forces.Probes" else set()
+    # These must now name what was the default. Format 1 is read without that argument.
+    named = {"Probes": {"drag_against"}, "Radiation": {"against"}, "Pressure": {"against"}}
+    added = named.get(name.removeprefix("forces."), set())
     assert added <= {*NEW_ARGUMENTS}
     assert digest_of(value, added) == digest_of(decoded, added) == DIGESTS[name]
     summary = {k: v for k, v in described(value).items() if k.rpartition(".")[2] not in added}

@@ -143,7 +143,9 @@ def test_our_own_axes(run, tmp_path):
     assert_allclose(poses(log), poses(run), atol=1e-8)
 
 
-RADIATION = bl.forces.Radiation(np.diag([90, 400, 900, 80, 300, 99]) + 20, np.eye(6) * 200 + 30)
+RADIATION = bl.forces.Radiation(
+    np.diag([90, 400, 900, 80, 300, 99]) + 20, np.eye(6) * 200 + 30, against="still"
+)
 DRIVEN = pontoon_boat(
     drag=[bl.forces.LinearDrag(1), bl.forces.BodyDamping(linear=0.2, angular=0.1)],
     forces=bl.forces.Thrust(2000),

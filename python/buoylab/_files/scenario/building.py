@@ -27,7 +27,7 @@ _OF_WAVES = ("direction", "wind_direction", "spread", "phase", "phase_offset")  
 class Builder:
     folder: Path  # that paths are relative to
     elsewhere: Mapping[str, str] = field(default_factory=dict)  # where stray keys belong
-    scene: dict[str, Any] = field(default_factory=dict)  # its body and water, once they are made
+    scene: dict[str, Any] = field(default_factory=lambda: {"free": None})  # as it is made
 
     def value(self, classes: tuple[type[Value], ...], data: Mapping[str, Any], where: str) -> Any:
         if where.count(".") > _DEEPEST:

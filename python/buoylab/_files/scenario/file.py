@@ -83,6 +83,9 @@ def _built(document: Mapping[str, Any], file: Path, body: Body | None) -> Scenar
     log = log_table().checked(given.pop("log", {}), "log")
     log = builder.arguments(log_table().keys, log, "log")
 
+    builder.scene["free"] = builder.argument(
+        table.keys["free"].form, given.pop("free", None), "free"
+    )
     for name, made in (("body", body), ("water", None)):
         data = given.pop(name)
         builder.scene[name] = made or builder.argument(table.keys[name].form, data, name)

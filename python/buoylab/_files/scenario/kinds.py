@@ -18,7 +18,7 @@ from ..._results import all_values  # noqa: F401
 from ...spectra import Spectrum, read_ndbc
 
 REQUIRED = inspect.Parameter.empty
-OF_THE_SCENE = ("body", "water")  # arguments that the scene can supply
+OF_THE_SCENE = ("body", "water", "free")  # arguments that the scene can supply
 
 # These need not be named: their keys tell them from the plain constructor.
 _IMPLIED = ("fit", "load", "from_euler")

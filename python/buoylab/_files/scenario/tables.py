@@ -111,9 +111,10 @@ def needs_python(kind: Kind) -> bool:
 
 
 def is_from_scene(kind: Kind, name: str) -> bool:
-    """Whether the scene's own body or water serves when this argument is left out."""
+    """Whether the scene's own body, water or free motions serve when this argument is left out."""
     hint, default, _ = kind.parameters[name]
-    if kind.product is Scenario or (name, hint) not in (("body", Body), ("water", Water)):
+    is_shared = name == "free" or (name, hint) in (("body", Body), ("water", Water))
+    if kind.product is Scenario or not is_shared:
         return False
     return default is REQUIRED or not issubclass(kind.product, Water)
 

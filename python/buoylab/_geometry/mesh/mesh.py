@@ -36,6 +36,9 @@ class Mesh(Shape, stored_as="Mesh", in_toml=("load", "convex_hull", "sealed", "s
     The triangles are welded, turned outward, closed and united as needed, and `repairs` says what
     that took. Those of a clean solid are kept as they are.
 
+    Crossings and hidden faces are looked for at up to 4,096 points of each shell, so those on less
+    than about 0.1% of the surface may remain.
+
     Args:
         vertices: n×3 (m).
         faces: m×3 indices into `vertices`, from 0.
@@ -81,6 +84,44 @@ class Mesh(Shape, stored_as="Mesh", in_toml=("load", "convex_hull", "sealed", "s
         """Read and repair an STL, OBJ, PLY, glTF, GLB, COLLADA or FBX file, gzipped or not.
 
         The file's origin stays the origin.
+
+        `up` and `forward` rotate and never mirror. A left-handed `engine` mirrors, and may be given
+        with `units`; it draws a warning if it overrules what the file declares.
+
+        The mesh is read in the pose that the file's nodes hold, mirrored and repeated ones
+        included. A skinned mesh goes where its joints put it, whatever the transform of its own
+        node. The extension may be in any case. Text may be UTF-8, UTF-16 or Latin-1 with any line
+        ends, and STL, OBJ, PLY and COLLADA may have decimal commas. By format:
+
+        - STL: the solids of a text file are its parts.
+        - OBJ: objects and groups are its parts. NURBS and `call` are refused.
+        - PLY: it has no parts. Strips are refused.
+        - glTF: skins, default morph weights, sparse accessors, strips, quantization,
+          EXT_mesh_gpu_instancing and Draco are applied. Meshopt and fans are refused.
+        - COLLADA: skins, morphs, accessors' offsets and strides, `lookat`, `skew`, strips, fans and
+          polygons with holes are applied. B-reps and geometry in other files are refused. An inner
+          <asset> sets the unit and up axis of the numbers inside its element, so a node's covers
+          its transforms but not a geometry from a library.
+        - FBX: skins and default blend shape weights are applied. NURBS are refused.
+
+        `repairs` names what else was passed over: loose edges and points, glTF's other scenes and
+        unknown required extensions, a COLLADA skin whose joints are missing, and FBX's curves,
+        subdivision, geometry caches and left-handed axes.
+
+        Polygons may be concave. A flat one gains no points, even if its coordinates were rounded. A
+        warped one gives the same surface from any first corner, reversed or mirrored: up to six
+        corners as a fan around their mean, and otherwise as Delaunay triangles. A quad is cut along
+        its shorter diagonal if it is nearly flat among warped ones, or one of over 50,000 warped
+        quads in a part. The new triangles count toward the limit of 5 million.
+
+        Hidden nodes and helpers are used only if the file has nothing else, or if `parts` names
+        them or has a wildcard that fits no visible node. A node is hidden, with those below it, by
+        glTF's KHR_node_visibility; by a <visibility> of 0 in COLLADA's <extra>; or in FBX by a
+        Visibility of 0, a hidden display layer, or not being the first child of a LOD group. An FBX
+        node whose Visibility Inheritance is off is not hidden by those above it. A helper's name
+        begins with UCX_, UBX_, USP_, UCP_ or MCDCX_; or ends in colonly, convcolonly, collider,
+        collision, navmesh, occonly or noimp; or ends in a level of detail, such as _LOD1, where the
+        file has a finer one.
 
         Args:
             path: the file.
@@ -184,7 +225,11 @@ class Mesh(Shape, stored_as="Mesh", in_toml=("load", "convex_hull", "sealed", "s
         return self._derived(frame.leave(solid), "filled hollows to the lowest point of their rim")
 
     def simplified(self, faces: int) -> Mesh:
-        """A solid of at most `faces` triangles, with the same volume and centroid."""
+        """A solid of at most `faces` triangles, with the same volume and centroid.
+
+        Masts and oars go first, and the hull grows to make up for them. It reports the share of the
+        volume that moved, and warns above 5%.
+        """
         most = checks.whole("faces", faces, 4)
         if len(self.faces) <= most:
             return self
@@ -210,6 +255,11 @@ class Mesh(Shape, stored_as="Mesh", in_toml=("load", "convex_hull", "sealed", "s
             f"<Mesh of {len(self.faces):,} faces, {x:.4g} × {y:.4g} × {z:.4g} m, "
             f"{self.volume:.6g} m³>"
         )
+
+    def _repr_png_(self) -> bytes:
+        from ...plot._portraits import shape_png
+
+        return shape_png(self)
 
     def _define_solid(self, surface: Surface, repairs: Repairs) -> None:
         vertices = np.ascontiguousarray(surface.vertices, np.float64)

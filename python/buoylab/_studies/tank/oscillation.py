@@ -41,7 +41,7 @@ class Swings(NamedTuple):
         return (earlier + later) / 2, _ratio(np.log(earlier / later))
 
 
-def _ratio(decrement: Floats) -> Floats:
+def _ratio(decrement: Floats | float) -> Floats:
     """The damping ratio at which an amplitude's logarithm falls by this much in half a period."""
     return np.asarray(decrement / np.hypot(np.pi, decrement))
 
@@ -85,9 +85,10 @@ def fit_swings(times: Floats, values: Floats, found: Oscillation) -> Swings:
     decrement = float(-np.polyfit(counts, np.log(shares), 1, w=np.sqrt(shares))[0])
     best = least_squares(residuals, [1, decrement, 0], method="lm", xtol=1e-13)
     _, linear, quadratic = best.x
-    variance = 2 * best.cost / (len(counts) - 3) * np.linalg.pinv(best.jac.T @ best.jac)[2, 2]
+    slopes = np.asarray(best.jac)
+    variance = 2 * best.cost / (len(counts) - 3) * np.linalg.pinv(slopes.T @ slopes)[2, 2]
     if np.ptp(shares) < _LEAST_CHANGE or not math.sqrt(variance) < _MAX_DOUBT * abs(decrement):
-        return Swings(amplitudes, float(_ratio(np.array(decrement))), math.nan)
+        return Swings(amplitudes, float(_ratio(decrement)), math.nan)
     slope = np.pi**2 / np.hypot(np.pi, linear) ** 3  # of the ratio, by the decrement
     return Swings(amplitudes, float(_ratio(linear)), float(slope * quadratic / amplitudes[0]))
 

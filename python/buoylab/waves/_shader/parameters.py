@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -21,8 +21,9 @@ class Parameters(Value, Mapping[str, Any]):
         self._define({name: _numbers(name, values[name]) for name in sorted(values)})
 
     @cached_property
-    def _key(self) -> tuple[object, ...]:
-        return tuple((name, _hashable(value)) for name, value in self._arguments.items())
+    def _key(self) -> tuple[type, tuple[Hashable, ...]]:
+        pairs = self._arguments.items()
+        return type(self), tuple((name, _hashable(value)) for name, value in pairs)
 
     def __repr__(self) -> str:
         shown = (f"{name!r}: {_describe(each)}" for name, each in self._arguments.items())
