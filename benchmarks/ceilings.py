@@ -1,4 +1,4 @@
-"""The three kernels in which the headline sweep spends most, against what one core can do.
+"""The float32 kernels in which the headline sweep spends most, against what one core can do.
 
 An operation is one instruction on a whole lane group: a sum, a product, a fused multiply-add, a
 rounding, a minimum, a division or a root. Loads, stores and repeated work do not count.
@@ -16,11 +16,10 @@ import numpy as np
 from _boat import CENTERS, boat
 from buoylab import _core
 from buoylab._base import threads
-from buoylab._core import FrameTask
-from buoylab._solve import growth
+from buoylab._solve.batches import Runs
 from buoylab._solve.problem import prepare
-from buoylab._solve.realtime import batch_of, run_kernels
-from buoylab._solve.schedule import Schedule
+from buoylab._solve.summaries import Wanted, _Job
+from buoylab.waves._water import Machine
 from cases.heights import SEA
 from timing import against, best_times
 
@@ -30,10 +29,10 @@ VECTORS = {  # bytes, and the compiler's flags
     "avx2": (32, ["-mavx2"]),
     "avx512": (64, ["-mavx512f"]),
 }
-ITERATIONS, DELAY, POINTS, RUNS = 4, 2, 1 << 17, 64
+ITERATIONS, DELAY, POINTS, RUNS = 4, 2, 1 << 17, 128
 PONTOONS = len(CENTERS)
 
-# Counted by hand in kernels/physics, in float32. A sine takes 6 more in float64.
+# Counted by hand in kernels/physics, in float32.
 SINE = 2 + 9  # the reduction, and the polynomial
 SWAY, RISE = 2 + SINE + 2, 2 + SINE + 1  # a wave's angle, sine and share of the sums
 MATRIX, PRODUCT, COMPOSED = 24, 28, 41  # from a quaternion; of two; that, renormalized
@@ -49,12 +48,6 @@ LEDGER = {
     "calm water": 38 * PONTOONS,
     "energy and work": 6 + 12 + 17 + 22,
 }
-GROWTH = {
-    "float64 sines": 2 * 6,
-    "the deviation's size": PRODUCT + 12 + 33 + 9 + 20,
-    "placing it near rest": 12 + 5 + PRODUCT,
-    "rescaling the delay line": 3 * (4 * PONTOONS + 3) + 2 * (DELAY + 1),
-}
 
 
 class Kernel(NamedTuple):
@@ -63,33 +56,36 @@ class Kernel(NamedTuple):
     operations: int  # for each
 
 
-def kernels(vector_bytes: int) -> dict[str, Kernel]:
-    floats, doubles = vector_bytes // 4, max(vector_bytes // 8, 1)
-    x, y = np.random.default_rng(0).uniform(-100, 100, (2, POINTS))
-    scene = boat(10)._replace(water=bl.waves.Calm())
-    [problem] = prepare([scene])
+def heights_of(wave_count: int) -> int:
+    return wave_count * (ITERATIONS * SWAY + RISE) + 2 * ITERATIONS + 1
+
+
+def steps_of(scene: bl.Scenario, lanes: int, operations: int) -> Kernel:
+    """The steps of a sweep, with its ledger. Setting the batch up is timed too."""
     loop = bl.FrameLoop(readback="force", delay=DELAY)
-    schedule = Schedule(loop, scene.duration)
-    batch = batch_of([problem] * RUNS, [loop] * RUNS, schedule)
-    perturbed = growth._perturbed_run(problem.floating, problem.rest, "float64")
-    perturbed_runs = batch._replace(runs=[perturbed.run] * RUNS)
-    steps, rows = RUNS * len(schedule.times), [schedule.recorded]
+    runs = Runs(*np.zeros((2, RUNS), np.intp))
+    job = _Job(prepare([scene]), [loop], runs, Wanted(0, False, True), lambda runs: None)
+    [[batch]] = job.tasks(np.arange(RUNS))
+    definition, water = job._definition(batch), scene.water._load(Machine("cpu", "float32"))
+    return Kernel(
+        lambda: water.start(definition).advance(0, definition.row_count, threads.poll),
+        RUNS * definition.row_count / lanes,
+        operations,
+    )
+
+
+def kernels(vector_bytes: int) -> dict[str, Kernel]:
+    lanes, scene, step = vector_bytes // 4, boat(40), sum((STEP | LEDGER).values())
+    x, y = np.random.default_rng(0).uniform(-100, 100, (2, POINTS))
+    waves = PONTOONS * heights_of(len(scene.water.amplitude))
     return {
-        "heights on 32 waves, float32": Kernel(
+        "heights on 32 waves": Kernel(
             lambda: SEA.height(x, y, 1, iterations=ITERATIONS, precision="float32"),
-            POINTS / floats,
-            len(SEA.amplitude) * (ITERATIONS * SWAY + RISE) + 2 * ITERATIONS + 1,
+            POINTS / lanes,
+            heights_of(len(SEA.amplitude)),
         ),
-        "a step with its ledger, float32": Kernel(
-            lambda: run_kernels(scene.water, [batch], "float32", FrameTask.TRAJECTORY, rows),
-            steps / floats,
-            sum((STEP | LEDGER).values()),
-        ),
-        "a step of a growth rate, float64": Kernel(
-            lambda: run_kernels(scene.water, [perturbed_runs], "float64", FrameTask.GROWTH, rows),
-            steps / doubles,
-            sum((STEP | GROWTH).values()),
-        ),
+        "a step in calm water": steps_of(scene._replace(water=bl.waves.Calm()), lanes, step),
+        "a step on 8 waves": steps_of(scene, lanes, step + waves),
     }
 
 
@@ -115,7 +111,7 @@ def main() -> None:
         share = operations / each / ceiling
         print(
             f"  {name:<34}{operations:6,} operations in {each * 1e9:4.0f} ns: "
-            f"{share:.2f} of the ceiling {against(share, least=0.5)}"
+            f"{share:.2f} of the ceiling {against(share, least=0.4)}"
         )
 
 

@@ -54,6 +54,9 @@ OTHER_TESTS = [
     "opencl/test_oclgrind.py::test_every_kernel[partitions]",  # the host's side of a shared body
     "studies/sweep/test_sweep.py::test_bodies_that_sink_or_blow_up_leave_their_neighbors_alone",
     "studies/identification/test_corrections.py::test_a_laws_own_drag_is_fitted",
+    "solve/test_summaries.py::test_runs_on_different_clocks_share_lanes_and_keep_their_bits",
+    "solve/test_locks.py::test_a_towed_body_keeps_its_speed_its_heading_and_its_heel",
+    "forces/test_damping.py::test_another_layer_takes_nothing_from_the_orbits",
     # Waters.
     "waves/test_every_water.py::test_queries",
     "waves/test_water.py::test_one_stray_point_among_many_is_refused_by_name",

@@ -198,6 +198,7 @@ void bind_model(py::module_& module) {
         .def("place", &place_stations, "stations"_a, "weights"_a, "center"_a, "full_volume"_a)
         .def_readwrite("carries_radiation", &MovingWater::carries_radiation)
         .def_readwrite("mass", &MovingWater::mass)
+        .def_readwrite("wave_depth", &MovingWater::wave_depth)
         .def_readwrite("sideways_mass", &MovingWater::sideways_mass);
 
     py::class_<Locks>(module, "Locks")

@@ -55,7 +55,7 @@ struct Damping {
 // at the stations is the water's twist. Damping acts relative to that, and so may the constant
 // added mass and radiation damping. With no stations the water counts as still.
 //
-// A sum of waves counts as having circular orbits: real water has them, however it is drawn.
+// Sine and Gerstner waves count as having circular orbits, as real water has however it is drawn.
 struct MovingWater {
     std::vector<Triple> stations; // m, from the center of mass in body axes; at most max_stations
     std::vector<double> weights;  // They sum to 1.
@@ -65,6 +65,9 @@ struct MovingWater {
     double mass = 0, sideways_mass = 0; // kg
     Triple center{};                    // m, as the stations
     double full_volume = 1; // m³; below this wet volume, the water's push fades in proportion
+    // The waves' part fades out as the center of mass sinks from this depth under the level to
+    // twice that. A current does not.
+    double wave_depth = 1; // m
 };
 constexpr std::size_t max_stations = 16;
 

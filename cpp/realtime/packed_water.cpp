@@ -118,8 +118,8 @@ template <class Scalar> void PackedWater<Scalar>::add_waves(const std::vector<Wa
         fields[WAVE_SWAY_X] = std::cos(wave.direction) * sway;
         fields[WAVE_SWAY_Y] = std::sin(wave.direction) * sway;
         fields[WAVE_FREQUENCY] = wave.frequency;
-        fields[WAVE_ORBIT_X] = std::cos(wave.direction) * wave.amplitude * wave.frequency;
-        fields[WAVE_ORBIT_Y] = std::sin(wave.direction) * wave.amplitude * wave.frequency;
+        fields[WAVE_ORBIT_X] = std::cos(wave.direction) * wave.amplitude;
+        fields[WAVE_ORBIT_Y] = std::sin(wave.direction) * wave.amplitude;
         numbers.insert(numbers.end(), fields.begin(), fields.end());
         numbers[WATER_SWAY] += static_cast<Scalar>(std::abs(sway));
         numbers[WATER_CURVATURE] +=

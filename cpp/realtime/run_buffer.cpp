@@ -323,7 +323,7 @@ std::array<double, MATRIX_END> mass_matrices(const Body& body, bool lags_added_m
 std::array<double, MOVING_X> moving_water_fields(const MovingWater& water) {
     static_assert(max_stations == MAX_STATIONS && MAX_STATIONS % max_lanes == 0);
     std::array<double, MOVING_X> fields{water.carries_radiation ? 1.0 : 0.0, water.mass,
-                                        water.sideways_mass, water.full_volume};
+                                        water.sideways_mass, water.full_volume, water.wave_depth};
     std::ranges::copy(water.center, &fields[MOVING_CENTER]);
     for (std::size_t place = 0; place < 3 * water.stations.size(); ++place) {
         fields[MOVING_MIDDLE + place % 3] +=

@@ -75,6 +75,7 @@ enum MovingWaterField {
     MOVING_MASS,
     MOVING_SIDEWAYS_MASS,
     MOVING_FULL_VOLUME,
+    MOVING_WAVE_DEPTH,
     MOVING_CENTER,
     MOVING_MIDDLE = MOVING_CENTER + 3,
     MOVING_SPREAD = MOVING_MIDDLE + 3,           // m², as xx yy zz xy xz yz
@@ -149,7 +150,7 @@ enum WaveField {
     WAVE_SWAY_X,    // m: c A d
     WAVE_SWAY_Y,
     WAVE_FREQUENCY, // rad/s
-    WAVE_ORBIT_X,   // m/s: A ω d
+    WAVE_ORBIT_X,   // m: A d, the sway on a circular orbit
     WAVE_ORBIT_Y,
     WAVE_SIZE
 };

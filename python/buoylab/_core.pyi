@@ -322,6 +322,7 @@ class MovingWater:
     carries_radiation: bool
     mass: float
     sideways_mass: float
+    wave_depth: float
     def place(
         self, stations: Floats, weights: ArrayLike, center: ArrayLike, full_volume: float
     ) -> None: ...

@@ -88,3 +88,25 @@ def test_every_change_that_advice_tries_has_its_code():
         ]
         for change in (cure[0] for cure in tried):
             assert recipes.recipes_for(scene, loop, change.scene, change.loop), change.description
+
+
+def test_a_shader_files_text_is_no_assumption(tmp_path, capsys):
+    (tmp_path / "sea.hlsl").write_text("float height(float2 p, float t) { return 0.01 * sin(t); }")
+    scenario = tmp_path / "a.toml"
+    scenario.write_text(
+        'duration = 1\nbody = { shape = { kind = "box", length = 2, width = 1, height = 1 }, '
+        'mass = 300 }\nwater = { kind = "shader", path = "sea.hlsl" }'
+    )
+    main(["check", str(scenario), "--no-advice", "--no-envelope"])
+    printed = capsys.readouterr().out
+    assert "Assumed" in printed
+    assert "sin(t)" not in printed
+
+
+def test_a_drag_that_the_scene_lacks_is_to_be_added_to_the_script_as_it_is():
+    scene = pontoon_boat(drag=bl.forces.BodyDamping(linear=2.4, angular=2.4), duration=5)
+    loop = bl.FrameLoop(fps=30, readback="buoyancy", delay=3, damping_per_tick=60)
+    found = bl.stability(scene, loop)
+    assert re.search(r"With the script as it is, keep .* add a linear drag of", str(found))
+    added = [*scene.drag, bl.forces.LinearDrag(found.damping_range[0])]
+    assert bl.stability(scene._replace(drag=added), loop).stable

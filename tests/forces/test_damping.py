@@ -107,12 +107,16 @@ def test_the_guides_law_as_a_game_would_write_it(delay):
     acceleration = last_step = 0
     for step in range(120):
         at = corners[:, 0], corners[:, 1], step / 60
-        sent.append((wave.height(*at), wave.velocity(*at)[:, 2].mean()))
-        surface, rising = sent[max(step - delay, 0)]
+        rises, height = wave.velocity(*at)[:, 2], wave.height(*at)
+        # On a circular orbit the water moves along at ω times its height.
+        passing = wave.frequency[0] * height.mean() * np.mean(corners[:, 0] * rises)
+        sent.append((height, rises.mean(), passing))
+        surface, rising, passing = sent[max(step - delay, 0)]
         if step > delay:  # A new readback has arrived.
             acceleration, last_step = (rising - last) * 60 / (step - last_step), step
         lift = 10_000 * (surface - crate.position[2]).sum() + added * 9.81
         force = lift + (mass + added) * acceleration - loss * (crate.velocity[2] - rising)
+        force += mass * passing
         crate.push(np.array([0, 0, force]))
         heights.append(crate.position[2])
         crate.step(1 / 60)
@@ -151,6 +155,42 @@ def test_the_loop_converges_to_the_reference_and_both_keep_their_books(water):
         coarse, fine = found[name].values[1:]
         assert coarse / fine == pytest.approx(4, rel=0.1), name
     assert abs(found.final_energy_error[0]) < 1e-3  # J
+
+
+@SOLVERS
+def test_another_layer_takes_nothing_from_the_orbits(solver):
+    wave = bl.waves.Sine(0.1, 12)
+    waters = wave, bl.waves.FlowMap(np.zeros((4, 4, 2)), wave, size=20)
+    scene = bl.Scenario(BARGE, wave, buoyancy=Hull(refine=False), forces=RADIATION, duration=2)
+    alone, layered = (bl.simulate(scene._replace(water=each), solver).position for each in waters)
+    assert abs(alone[-1, 0]) > 0.2
+    np.testing.assert_allclose(layered, alone, atol=2e-3)
+
+
+@SOLVERS
+@pytest.mark.parametrize("density", [1000, 1025, 1030])
+def test_deep_down_a_body_feels_the_current_and_no_waves(solver, density):
+    river = bl.waves.FlowMap(np.full((2, 2, 2), [0, 1]), bl.waves.Sine(0.3, 15), size=100)
+    body, law = bl.Body(bl.Box(4, 2, 1), density=density), Damping(linear=[30_000] * 6)
+    scene = bl.Scenario(
+        body, river, buoyancy=Hull(refine=False), drag=law, start=bl.Pose((0, 0, -100)), duration=3
+    )
+    run = bl.simulate(scene, solver)
+    assert abs(run.position.sel(axis="x")).max() < 1e-6
+    assert run.velocity.sel(axis="y")[-1] == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("solver", [bl.Reference(), bl.FrameLoop(fps=240)])
+def test_the_waves_own_pressure_does_not_depend_on_the_towing_speed(solver):
+    """As in strip theory, the displaced mass goes with ω², and the added mass with ω ωₑ."""
+    law = Radiation([0, 0, 4000], [0, 0, 5000])
+    scene = bl.Scenario(BARGE, CALM, buoyancy=Hull(max_edge=0.25), forces=law, free="heave")
+    found = bl.rao(scene, solver, frequency=2, direction=np.pi, speed=5)
+    met = 2 + 4 * 5 / 9.81
+    force = SPRING - 4 * BARGE.mass - 2 * met * 4000 - 2j * 5000
+    gain = abs(force / (SPRING - met**2 * (BARGE.mass + 4000) - 5000j * met))
+    expected = gain * np.sinc(4 / found.wavelength.item())
+    assert found.response.sel(motion="heave").item() == pytest.approx(expected, rel=0.03)
 
 
 def test_damping_is_never_late_so_it_steadies_late_forces():

@@ -108,6 +108,30 @@ def test_growth_rates_follow_theory_and_the_reference(free):
     assert exact == pytest.approx(prompt.predicted_growth_rate.item(), abs=1e-3)
 
 
+@pytest.mark.parametrize("share", [0.9, 1.1])
+def test_munks_moment_upsets_a_body_that_is_towed_too_fast(share):
+    """It overcomes the stiffness in pitch where (A₃₃ − A₁₁) U² = C₅₅."""
+    speed = share * np.sqrt(bl.hydrostatics(BARGE).stiffness[4, 4] / (4000 - 300))
+    law = Radiation([300, 900, 4000, 500, 4000, 900], [0, 0, 0, 0, 9000, 0])
+    scene = bl.Scenario(BARGE, CALM, forces=law, free="pitch", velocity=(speed, 0, 0), duration=2)
+    found = bl.compare(scene, {"it": bl.FrameLoop(fps=480)})
+    spring = bl.hydrostatics(BARGE).stiffness[4, 4] * (1 - share**2)
+    expected = np.roots([BARGE.inertia[1, 1] + 4000, 9000, spring]).real.max()
+    np.testing.assert_allclose(found.growth_rate, expected, atol=0.04)
+
+
+def test_a_towed_body_that_flips_in_calm_water_is_not_stable():
+    law = Radiation([300, 900, 4000, 500, 4000, 900], [0, 0, 500, 0, 500, 0])
+    scene = bl.Scenario(BARGE, CALM, forces=law, free=("heave", "pitch"), duration=5)
+    study = bl.sweep(scene, bl.FrameLoop(), {"velocity.0": [0, 6]}, metrics=["verdict"])
+    assert study.verdict.values.tolist() == ["stable", "unstable"]
+
+
+def test_a_body_that_is_held_dry_is_judged():
+    scene = bl.Scenario(BARGE, CALM, start=bl.Pose((0, 0, 3)), free=("roll", "surge"), duration=1)
+    assert abs(bl.stability(scene, bl.FrameLoop()).growth_rate) < 0.02
+
+
 def test_a_motion_that_would_be_unstable_has_no_say_once_it_is_locked():
     top_heavy = bl.Body(bl.Box(4, 1, 1), density=500, center_of_mass=(0, 0, 0.2))
     scene = bl.Scenario(top_heavy, SEA, drag=LinearDrag(2), free=("heave", "pitch"), duration=5)

@@ -80,11 +80,13 @@ class InMovingWater final : public Law {
             places.emplace_back(motion.center + motion.world_from_body * to_vector(station));
         }
         const std::vector<Vector3d> velocities = sea.orbital_velocities(places, time);
+        const double depth = sea.water().level - motion.center.z();
+        const double felt = std::clamp(2 - depth / water_.wave_depth, 0.0, 1.0);
         Vector3d mean = Vector3d::Zero();
         Vector3d moment = Vector3d::Zero();
         for (std::size_t index = 0; index < places.size(); ++index) {
             const Vector3d share = water_.weights[index] * motion.world_from_body.transpose() *
-                                   (velocities[index] + sea.current(places[index]));
+                                   (felt * velocities[index] + sea.current(places[index]));
             mean += share;
             moment += (to_vector(water_.stations[index]) - middle_).cross(share);
         }
@@ -117,6 +119,10 @@ class InMovingWater final : public Law {
         Vector6d wrench = turned(turn, added_mass_ * rate + damping_ * water + carried(own) -
                                            carried(own - water));
 
+        // The differences followed the body. The displaced water passes it, up or down the slope of
+        // w.
+        const Vector6d passing = turned(turn, water);
+        acceleration.z() += passing.tail<3>().cross(passing.head<3>() - motion.velocity).z();
         const Vector3d center = turn * to_vector(water_.center);
         const Vector3d at_center = acceleration.head<3>() + acceleration.tail<3>().cross(center);
         wrench += force_at(center, at_center.cwiseProduct(Vector3d(

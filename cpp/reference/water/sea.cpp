@@ -17,6 +17,17 @@ Water as_layer(const Water& waves) {
     return water;
 }
 
+Water with_circular_orbits(Water water) {
+    for (Layer& layer : water.layers) {
+        if (auto* waves = std::get_if<std::vector<Wave>>(&layer.source)) {
+            for (Wave& wave : *waves) {
+                wave.chop = 1;
+            }
+        }
+    }
+    return water;
+}
+
 Water with_shader_as_sampler(Water water) {
     if (water.shader) {
         water.sampler = shader_sampler(water);
@@ -64,7 +75,8 @@ void Sea::follow_heights(std::span<const double> x, std::span<const double> y, d
 }
 
 // By central differences in time, whose error is about 1e-8 of the velocity of a wave 10 m long.
-std::vector<Vector3d> Sea::velocities(std::span<const Vector3d> points, double time) const {
+std::vector<Vector3d> Sea::velocities_of(const Layers& layers, std::span<const Vector3d> points,
+                                         double time) const {
     const std::size_t count = points.size();
     std::vector<Vector3d> result(count, Vector3d::Zero());
     if (water_.sampler) {
@@ -81,7 +93,6 @@ std::vector<Vector3d> Sea::velocities(std::span<const Vector3d> points, double t
         }
     } else if (!is_calm()) {
         constexpr double step = 1e-4; // s
-        const Layers& layers = layers_.empty() ? waves_as_layer_ : layers_;
         std::vector<Vector2d> labels;
         labels.reserve(count);
         for (const Vector3d& point : points) {
@@ -98,22 +109,14 @@ std::vector<Vector3d> Sea::velocities(std::span<const Vector3d> points, double t
 }
 
 std::vector<Vector3d> Sea::orbital_velocities(std::span<const Vector3d> points, double time) const {
-    if (water_.waves.empty()) {
-        return velocities(points, time);
+    if (!orbiting_) {
+        orbiting_.emplace(with_circular_orbits(layers_.empty() ? as_layer(water_) : water_));
     }
-    std::vector<Vector3d> result(points.size(), Vector3d::Zero());
-    for (std::size_t index = 0; index < points.size(); ++index) {
-        const Vector2d label = label_at(points[index].head<2>(), time);
-        for (const Wave& wave : water_.waves) {
-            const Vector2d along(std::cos(wave.direction), std::sin(wave.direction));
-            const double angle = 2 * std::numbers::pi * along.dot(label) / wave.wavelength -
-                                 wave.frequency * time + wave.phase;
-            const double speed = wave.amplitude * wave.frequency;
-            result[index].head<2>() += speed * std::cos(angle) * along;
-            result[index].z() += speed * std::sin(angle);
-        }
-    }
-    return result;
+    return velocities_of(*orbiting_, points, time);
+}
+
+std::vector<Vector3d> Sea::velocities(std::span<const Vector3d> points, double time) const {
+    return velocities_of(layers_.empty() ? waves_as_layer_ : layers_, points, time);
 }
 
 } // namespace buoylab::reference

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -57,15 +58,20 @@ class Sea {
     [[nodiscard]] std::vector<Vector3d> velocities(std::span<const Vector3d> points,
                                                    double time) const;
 
-    // The same, but a sum of waves counts as having circular orbits, whatever its chop.
+    // The same, but sine and Gerstner waves count as having circular orbits, whatever their chop.
     [[nodiscard]] std::vector<Vector3d> orbital_velocities(std::span<const Vector3d> points,
                                                            double time) const;
 
   private:
+    // With the labels of this water, and the motion of these layers.
+    [[nodiscard]] std::vector<Vector3d>
+    velocities_of(const Layers& layers, std::span<const Vector3d> points, double time) const;
+
     Water water_;
     Layers layers_;
     WaveSum waves_;
-    Layers waves_as_layer_; // Unlike waves_, it gives the whole displacement.
+    Layers waves_as_layer_;                  // Unlike waves_, it gives the whole displacement.
+    mutable std::optional<Layers> orbiting_; // made when it is first needed
     double ceiling_;
 };
 

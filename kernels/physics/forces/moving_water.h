@@ -31,7 +31,11 @@ ROUTINE void place_stations(const Model* model, GLOBAL real* run, const Row* row
 // Fits the water's twist to the sampled velocities, and sends it if the row sends.
 ROUTINE void fit_water_twist(const Model* model, GLOBAL real* run, const Row* row) {
     GLOBAL real* moving = &AT(run, model->layout.moving_water);
-    const Matrix axes = placement_of_row(model, run, row).axes;
+    const Placement placement = placement_of_row(model, run, row);
+    const Matrix axes = placement.axes;
+    const real depth = splat(model->layers.water[WATER_LEVEL]) - placement.center.z;
+    const real felt =
+        larger(smaller(splat(NUM(2.0)) - depth / AT(moving, MOVING_WAVE_DEPTH), one()), zero());
     const int count = model->layout.station_count;
     Vector mean = zero_vector();
     Vector moment = zero_vector();
@@ -39,9 +43,9 @@ ROUTINE void fit_water_twist(const Model* model, GLOBAL real* run, const Row* ro
         GLOBAL const real* x = &AT(moving, MOVING_VELOCITIES + station);
         const Vector current = current_at(model->layers, AT(moving, MOVING_X + station),
                                           AT(moving, MOVING_Y + station));
-        const Vector share =
-            vec_scale(vec_add(vector_of(AT(x, 0), AT(x, count), AT(x, 2 * count)), current),
-                      AT(moving, MOVING_STATIONS + 4 * station + 3));
+        const Vector share = vec_scale(
+            vec_add(vec_scale(vector_of(AT(x, 0), AT(x, count), AT(x, 2 * count)), felt), current),
+            AT(moving, MOVING_STATIONS + 4 * station + 3));
         mean = vec_add(mean, share);
         moment = vec_add(moment, vec_cross(station_arm(moving, axes, station), share));
     }
@@ -160,7 +164,11 @@ ROUTINE WaterForces water_forces(const Model* model, GLOBAL real* run, const Row
                                is_late ? late_slot(model, row) : -one());
         const Twist water = in_body_axes(axes, twist.linear, twist.angular);
         relative = twist_add(own, water, -one());
-        forces.push = displaced_inertia(moving, axes, acceleration);
+        // The rate is taken along the body's path, and the water itself rises along its own. The
+        // spin is the slope of its vertical velocity.
+        Twist own_rate = acceleration;
+        own_rate.linear.z += vec_cross(twist.angular, vec_sub(twist.linear, state.velocity)).z;
+        forces.push = displaced_inertia(moving, axes, own_rate);
         if (model->layout.added_mass != 0) {
             const Wrench carried = wrench_scale(
                 carried_radiation(model, run, own, water,

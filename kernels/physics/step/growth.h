@@ -28,7 +28,8 @@ FUNCTION void place_near_rest(GLOBAL real* run, Deviation deviation, real scale)
     // The turn is so small that this cosine is exact to rounding, and no root is needed.
     const real cosine = one() - vec_dot(half_turn, half_turn) * NUM(0.5);
     state.quaternion = product_of(quaternion_of(cosine, half_turn), state.quaternion);
-    state.velocity = vec_scale(deviation.velocity, scale);
+    state.velocity =
+        vec_add(state.velocity, vec_scale(deviation.velocity, scale)); // It may be towed.
     state.angular_velocity = vec_scale(deviation.angular_velocity, scale);
     store_state(run, RUN_STATE, state);
 }

@@ -88,16 +88,17 @@ FUNCTION void better_labels(Sea sea, int count, GLOBAL const real* x, GLOBAL con
     }
 }
 
-FUNCTION Patch patch_at(Sea sea, Label a) {
+// `sway` is WAVE_SWAY_X, or WAVE_ORBIT_X for the water that a chop of 1 would give.
+FUNCTION Patch swaying_patch(Sea sea, Label a, int sway) {
     Patch patch = {zero_vector(), zero_vector(), {one(), zero(), zero()}, {zero(), one(), zero()}};
     for (int index = 0; index < sea.wave_count; ++index) {
         GLOBAL const scalar* wave = wave_of(sea, index);
         const real angle = wave_angle(sea, index, a, phase_of(sea, index));
         const real sine = sine_of_turns(angle);
         const real cosine = cosine_of_turns(angle);
-        const Vector moved = {sine * -wave[WAVE_SWAY_X], sine * -wave[WAVE_SWAY_Y],
+        const Vector moved = {sine * -wave[sway], sine * -wave[sway + 1],
                               cosine * wave[WAVE_AMPLITUDE]};
-        const Vector slope = {cosine * wave[WAVE_SWAY_X], cosine * wave[WAVE_SWAY_Y],
+        const Vector slope = {cosine * wave[sway], cosine * wave[sway + 1],
                               sine * wave[WAVE_AMPLITUDE]}; // −∂moved/∂θ
         patch.displacement = vec_add(patch.displacement, moved);
         patch.velocity = vec_add(patch.velocity, vec_scale(slope, splat(wave[WAVE_FREQUENCY])));
@@ -109,19 +110,7 @@ FUNCTION Patch patch_at(Sea sea, Label a) {
     return patch;
 }
 
-// The velocity that this water would have on circular orbits, as it does with a chop of 1.
-FUNCTION Vector orbital_velocity(Sea sea, Label a) {
-    Vector sum = zero_vector();
-    for (int index = 0; index < sea.wave_count; ++index) {
-        GLOBAL const scalar* wave = wave_of(sea, index);
-        const real angle = wave_angle(sea, index, a, phase_of(sea, index));
-        const real cosine = cosine_of_turns(angle);
-        sum = vec_add(
-            sum, vector_of(cosine * wave[WAVE_ORBIT_X], cosine * wave[WAVE_ORBIT_Y],
-                           sine_of_turns(angle) * (wave[WAVE_AMPLITUDE] * wave[WAVE_FREQUENCY])));
-    }
-    return sum;
-}
+FUNCTION Patch patch_at(Sea sea, Label a) { return swaying_patch(sea, a, WAVE_SWAY_X); }
 
 FUNCTION real label_tolerance(GLOBAL const scalar* water, Label p) {
     return (magnitude(p.x) + magnitude(p.y) + water[WATER_SWAY]) * (NUM(16.0) * EPSILON);

@@ -36,14 +36,14 @@ FUNCTION Patch texture_patch(Layers layers, GLOBAL const int* entry, GLOBAL cons
 
 // One layer's displacement. Its tangents leave out the flat surface's own.
 FUNCTION Patch source_patch(Layers layers, GLOBAL const int* entry, GLOBAL const scalar* timing,
-                            Label a) {
+                            Label a, int sway) {
     GLOBAL const scalar* clock = timing + entry[ENTRY_TIMING];
     if (entry[ENTRY_ROWS] > 0) {
         return texture_patch(layers, entry, clock, a);
     }
     const Sea sea = {
         layers.water + entry[ENTRY_NUMBERS] - WATER_WAVES, entry[ENTRY_COLUMNS], clock, 0, 0, 0};
-    Patch patch = patch_at(sea, a);
+    Patch patch = swaying_patch(sea, a, sway);
     patch.along_x.x -= one();
     patch.along_y.y -= one();
     return patch;
@@ -55,7 +55,7 @@ FUNCTION Vector along(Patch patch, real x, real y) {
 
 // The two-phase blend (1 − w) f(a − u T p₀) + w f(a − u T p₁), with its derivatives. A layer with
 // no flow is one phase of weight 1 that is never shifted.
-FUNCTION Patch layered_patch(Layers layers, GLOBAL const scalar* timing, Label a) {
+FUNCTION Patch swaying_layers(Layers layers, GLOBAL const scalar* timing, Label a, int sway) {
     const int flow_count = layers.table[TABLE_FLOW_COUNT];
     Patch sum = {zero_vector(), zero_vector(), {one(), zero(), zero()}, {zero(), one(), zero()}};
     for (int index = 0; index < layers.table[TABLE_LAYER_COUNT]; ++index) {
@@ -76,7 +76,7 @@ FUNCTION Patch layered_patch(Layers layers, GLOBAL const scalar* timing, Label a
             const scalar weight = flows ? phase[side * PHASE_SIZE + PHASE_WEIGHT] : NUM(1.0);
             const scalar fading = flows ? phase[side * PHASE_SIZE + PHASE_FADING] : NUM(0.0);
             const Label upstream = {a.x - u.z * age, a.y - v.z * age};
-            const Patch there = source_patch(layers, entry, timing, upstream);
+            const Patch there = source_patch(layers, entry, timing, upstream, sway);
             const Patch here = {there.displacement, vec_sub(there.velocity, along(there, u.z, v.z)),
                                 along(there, one() - u.x * age, v.x * -age),
                                 along(there, u.y * -age, one() - v.y * age)};
@@ -85,6 +85,10 @@ FUNCTION Patch layered_patch(Layers layers, GLOBAL const scalar* timing, Label a
         }
     }
     return sum;
+}
+
+FUNCTION Patch layered_patch(Layers layers, GLOBAL const scalar* timing, Label a) {
+    return swaying_layers(layers, timing, a, WAVE_SWAY_X);
 }
 
 ROUTINE void climb_layers(const Layers* layers, GLOBAL const scalar* timing, const Label* p,
@@ -156,15 +160,16 @@ FUNCTION void sample_layers(Layers layers, GLOBAL const scalar* timing, int iter
 ROUTINE void sample_velocity(Layers layers, int wave_count, GLOBAL const scalar* timing,
                              int iterations, int takes_orbits, GLOBAL const real* x,
                              GLOBAL const real* y, GLOBAL scalar* to, int stride) {
+    const int sway = takes_orbits ? WAVE_ORBIT_X : WAVE_SWAY_X;
     Vector velocity;
     if (HAS_LAYERS && layers.table[TABLE_LAYER_COUNT] > 0) {
         const Label a = find_layered_label(layers, timing, iterations, *x, *y);
-        velocity = layered_patch(layers, timing, a).velocity;
+        velocity = swaying_layers(layers, timing, a, sway).velocity;
     } else {
         const Sea sea = {layers.water, wave_count, timing, 0, 0, 0};
         Label a;
         find_labels(sea, iterations, 1, x, y, 1, &a);
-        velocity = takes_orbits ? orbital_velocity(sea, a) : patch_at(sea, a).velocity;
+        velocity = swaying_patch(sea, a, sway).velocity;
     }
     *(GLOBAL real*)to = velocity.x;
     *(GLOBAL real*)(to + stride) = velocity.y;

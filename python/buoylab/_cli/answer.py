@@ -15,8 +15,11 @@ from .._model.scenario import Scenario
 from .._model.solvers import FrameLoop
 from .._regression.run import RegressionRun
 from .._studies.diagnosis import recipes
-from .._studies.diagnosis.advice import Advice
+from .._studies.diagnosis.advice import Advice, Fix
+from .._studies.diagnosis.outcome import Outcome
 from .._studies.sweep.grid import sweep
+from .._studies.theory import limits
+from .._studies.theory.model import StabilityModel, frame_rate
 from ..forces import Custom, LinearDrag
 from ..plot._portraits import rest_in_words
 from .pictures import picture
@@ -101,8 +104,9 @@ def best_fix(advice: Advice, where: str) -> Section:
     steps = recipes.recipes_for(before.scene, before.loop, best.scene, best.loop)
     errors = (labels.reading("heave_error", each.heave_error) for each in (best, before))
     result = "It was run, and is stable: the heave error is {}, against {}.".format(*errors)
-    words = " ".join([*(step.meaning for step in steps), result])
+    words = " ".join([*(step.meaning for step in steps), result, *_margin(best)])
     code = "\n\n".join(step.code for step in steps)
+    code = "// Here z is up.\n" * bool(re.search(r"\.z\b|\(-?\d", code)) + code
     heading = f"Best fix: {best.description}"
     return Section(
         [
@@ -115,6 +119,23 @@ def best_fix(advice: Advice, where: str) -> Section:
             )
         ]
     )
+
+
+def _margin(fix: Fix) -> list[str]:
+    """How far the frame rate may fall once the fix is made."""
+    outcome = Outcome.of(fix.scene, fix.loop._replace(backend="cpu"))
+    if outcome.seen.equilibrium is None or isinstance(fix.scene.buoyancy, Custom):
+        return []
+    critical = limits.critical_fps(StabilityModel(outcome.seen), outcome.loop)
+    if not 10 < critical <= frame_rate(fix.loop) or outcome.seen.traits.rolls:
+        return []
+    sentences = [f"It is still unstable below {critical:.3g} fps."]
+    if fix.loop.state_delay:
+        where = ", as in _integrate_forces," * (fix.loop.physics == "godot3_bullet")
+        sentences.append(
+            f"The script also reads an old state; the present one{where} is less late."
+        )
+    return sentences
 
 
 def all_fixes(advice: Advice, where: str) -> Either:

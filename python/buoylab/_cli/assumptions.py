@@ -115,6 +115,8 @@ def _unsaid(value: Any, said: Any) -> Any:
     keys = {key.removesuffix("_deg") for key in table}
     if keys & {"roll", "pitch", "yaw", "rotation"}:
         keys.add("quaternion")
+    if "path" in keys:  # These come from the file that it names.
+        keys |= {"source", "name", "language", "includes"}
     found: dict[str, Any] = {} if said else {"kind": type(value).__name__}
     for name, each in value._arguments.items():
         if isinstance(table.get(name), dict) and isinstance(each, Value):

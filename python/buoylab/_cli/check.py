@@ -23,11 +23,12 @@ from .guessed_drag import add_working_drags, over_plausible_drags
 from .options import LogOptions, LoopOptions, Source
 from .pictures import picture
 from .report import Either, Part, Picture, Report, ReportTable, Section, Text
-from .sources import USUAL_DRAG, Case, open_case
+from .sources import USUAL_DRAG, Case, open_case, say_if_slow
 from .studies import check_loop, log_options
 
 _WORDS = {True: "pass", False: "FAIL", None: "skip"}
 _QUANTITY = re.compile(r"(\d[\d.]*(?:e[-+]?\d+)?) (m|rad)(?![\w/])")
+_FEW_CHECKS = 12
 _STABILITY = (
     "critical_fps",
     "critical_delay",
@@ -51,6 +52,7 @@ def check(
     case = open_case(boat, loop)
     file = case.file
     check_loop(file.loop)
+    say_if_slow(file.scene)
     gate = regression.check_of(file)
     if given := log_options(logged):
         regression.follow_log(gate, file, **given)
@@ -241,9 +243,11 @@ def _add_checks(report: Report, findings: list[Finding], *, is_usual: bool) -> N
             if each.note or each.frame or "\n" in each.obtained or " (" in each.obtained
         ]
         details = Text("Failures", "\n\n".join(map(str, failed)), is_aligned=True)
-        return [table, details] if failed else [table]
+        return [table, details] if failed else [table] * bool(rows)
 
-    report.parts.append(Either(parts(list(map(_in_mm_and_degrees, findings))), parts(findings)))
+    # A terminal lists only the rest of many that pass, which its last line counts.
+    listed = [each for each in findings if len(findings) <= _FEW_CHECKS or not each.passed]
+    report.parts.append(Either(parts(list(map(_in_mm_and_degrees, findings))), parts(listed)))
 
 
 def _in_mm_and_degrees(finding: Finding) -> Finding:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._base import checks
 from .._geometry import engines
 from .._studies.logs import clock
 from .._studies.logs.recorded import settings_of
@@ -47,6 +48,17 @@ def said_by(log: xr.Dataset) -> dict[str, Any]:
             if first[name].values.round(4).any() and "comment" not in log[name].attrs:
                 said[name] = _listed(first[name].values)
     return said
+
+
+def as_godot_imports(mesh: str | dict[str, Any]) -> dict[str, Any]:
+    """A mesh's table, turned as the logged node is: Godot's forward is −z, wherever the bow is."""
+    table = {"up": "y", "forward": "-z"} | ({"path": mesh} if isinstance(mesh, str) else mesh)
+    if (table["up"], table["forward"]) != ("y", "-z"):
+        checks.warn(
+            "the log is of a Godot node, whose up is y and whose forward is -z wherever the bow "
+            "points. Leave out --up and --forward, unless the mesh is turned within that node"
+        )
+    return {"path": table.pop("path"), **table}
 
 
 def stand_in_box(body: dict[str, Any]) -> dict[str, Any] | None:

@@ -22,7 +22,7 @@ from .assumptions import add_assumptions
 from .options import LogReading, LoopOptions, Source
 from .pictures import picture
 from .report import Report, ReportTable, Text, number
-from .sources import open_case
+from .sources import open_case, say_if_slow
 
 _SCRIPTS = {"godot": "buoylab_logger.gd", "unity": "BuoylabLogger.cs", "unreal": "BuoylabLogger.h"}
 _TRIED = {
@@ -39,6 +39,7 @@ def identify(boat: Source, path: Path | None, loop: LoopOptions, reading: LogRea
     if path is None and "path" not in file._log:
         raise ValueError("name the log too, as in: buoylab identify boat.toml run.csv")
     log = log_in(file, **({} if path is None else {"path": path}), **reading.given())
+    say_if_slow(file.scene)
     found = identified(log, file.scene, loop=file.loop, tolerance=file._log.get("tolerance"))
 
     name = path or file._log["path"]

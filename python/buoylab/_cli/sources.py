@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +16,9 @@ from .._files.scenario.file import ScenarioFile, from_document, read_document
 from .._files.scenario.text import literal
 from .._geometry.body import Body
 from .._model.physics import PHYSICS, checked_physics
+from .._model.scenario import Scenario
 from .._studies.axes import parse_axes
+from ..forces import Custom
 from ..waves import Gerstner
 from .options import LoopOptions, Source
 from .placing import check_placing
@@ -48,6 +51,16 @@ def usual_sea(body: Body) -> Gerstner:
 
 def _short(value: float) -> float:
     return float(f"{value:.3g}")
+
+
+def say_if_slow(scene: Scenario) -> None:
+    """For a command that searches, which prints nothing else until it is done."""
+    if isinstance(scene.buoyancy, Custom):
+        print(
+            "note: a custom law is called from Python in every step, so this may take minutes. "
+            "Probes or pontoons, if they can describe it, take seconds",
+            file=sys.stderr,
+        )
 
 
 def open_case(boat: Source, loop: LoopOptions | None = None, /, **usual: Any) -> Case:

@@ -14,7 +14,7 @@ from .._base import devices as _devices
 from .._files.scenario.file import FORMAT
 from .._files.scenario.schema import schema_text
 from .._studies.logs import read_log
-from .from_log import said_by, stand_in_box
+from .from_log import as_godot_imports, said_by, stand_in_box
 from .options import LogOptions, LoopOptions, Source
 from .report import Report, ReportTable, Text, number
 from .sources import PLAUSIBLE_DRAGS, USUAL_DRAG, check_mesh, completed, lay_over
@@ -82,6 +82,8 @@ def init(boat: Source, loop: LoopOptions, logged: LogOptions, out: Path | None) 
         said["body"] = {"mesh": boat.source.as_posix(), **body}
     lay_over(said, boat, loop)
     if boat.source is not None:
+        if body.get("engine") == "godot":
+            said["body"]["mesh"] = as_godot_imports(said["body"]["mesh"])
         check_mesh(boat.source, said)
     guessed = {"water", "loop"} - given.keys()  # A log gives only a part of these.
     if damping is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Locks(NamedTuple):
     roll: float = 0  # rad
     pitch: float = 0  # rad
     height: float | None = None  # m, of the center of mass over the water; or else it floats
+    speeds: tuple[float, float] = (0, 0)  # m/s, at which it is towed in surge and in sway
 
     @classmethod
     def of(cls, free: str | Sequence[str] | None) -> Locks:
@@ -52,6 +54,19 @@ class Locks(NamedTuple):
             pitch if PITCH in self.motions else 0,
             height if HEAVE in self.motions else None,
         )
+
+    def towed_at(self, velocity: Floats, heading: float) -> Locks:
+        cosine, sine = math.cos(heading), math.sin(heading)
+        along, across = (
+            ([[cosine, sine], [-sine, cosine]] @ velocity[:2] * (1 - self.freedom[:2]))
+            .round(12)
+            .tolist()
+        )
+        return self._replace(speeds=(along + 0, across + 0))
+
+    @property
+    def is_towed(self) -> bool:
+        return any(self.speeds)
 
     @property
     def freedom(self) -> Floats:

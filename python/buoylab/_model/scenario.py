@@ -108,10 +108,13 @@ class Scenario(Value, stored_as="Scenario"):
     @cached_property
     def _locks(self) -> Locks:
         locks = Locks.of(self._arguments["free"])
-        if self.start is None or not locks.motions:
+        if not locks.motions:
             return locks
+        if self.start is None:
+            return locks.towed_at(self.velocity, 0)
         height = self.start._to_world(self.body.center_of_mass)[2] - self.water.level
-        return locks.held_at(float(height), *map(float, self.start.euler[:2]))
+        roll, pitch, heading = map(float, self.start.euler)
+        return locks.held_at(float(height), roll, pitch).towed_at(self.velocity, heading)
 
     def _repr_html_(self) -> str:
         return scenario_html(self._arguments)

@@ -228,9 +228,7 @@ class Program:
             values = [code.load(self.inputs.get(m.text) or self._first_value(m)) for m in members]
             return Value(kind, tuple(part for each in values for part in each.parts))
         what = "an image's path or an array" if kind in (TEXTURE, TEXTURE_ARRAY) else "it"
-        hint = (
-            ", or name it in time=" if kind.size == 1 and what == "it" and self.is_lenient else ""
-        )
+        hint = ", or name it in time=" if kind.bases == ("float",) and self.is_lenient else ""
         cause = Mistake(node.line, f"{name} has no value; give {what} in parameters{hint}")
         return code.unknown(cause, kind)
 

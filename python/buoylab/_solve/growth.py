@@ -1,7 +1,8 @@
 """How fast a small disturbance of the calm-water rest grows.
 
 Where the step is linear at rest, the rate follows from its matrices, which the kernels give on the
-CPU (cpp/realtime/linear_growth.h). Otherwise the disturbed body is simulated.
+CPU (cpp/realtime/linear_growth.h). Otherwise the disturbed body is simulated. A towed body keeps
+its speed.
 """
 
 from __future__ import annotations
@@ -142,7 +143,7 @@ def _measure_at_one_tick(
         found[places] = method(bodies[batch.scenes[0]], perturbed, loops, batch, seconds[places])
         report(int(scene_counts[batch.scenes] @ ~np.isnan(found[places])))
 
-    keys = [(geometry_of(floating), floating.water) for floating in bodies]
+    keys = [(geometry_of(floating), floating.water, floating.locks.is_towed) for floating in bodies]
     for method in [_by_simulation] if simulates else [_by_matrices, _by_simulation]:
         left = np.flatnonzero(np.isnan(found))
         batches = []
@@ -189,9 +190,8 @@ def _perturbed_run(floating: FloatingBody, rest: _core.Rest, precision: str) -> 
         return PerturbedRun(_core.Run(floating.native_body(), rest.state), 0)
     perturbation /= np.linalg.norm(perturbation * weights)
 
-    run = _core.Run(
-        floating.native_body(), rest.state, perturbation, weights, kept[_DRIFTS].ravel()
-    )
+    towed = _core.State(rest.state.center, rest.state.quaternion, (*floating.locks.speeds, 0))
+    run = _core.Run(floating.native_body(), towed, perturbation, weights, kept[_DRIFTS].ravel())
     return PerturbedRun(run, _duration(frequencies))
 
 
@@ -238,6 +238,8 @@ def _by_matrices(
 ) -> Floats:
     """NaN for a run that is not linear, or that keeps more than its state and its readbacks."""
     floating.check_real_time()
+    if floating.locks.is_towed:  # Its rest is no equilibrium, since the water trims it.
+        return np.full(len(seconds), np.nan)
     schedule = Schedule(loops[runs.loops[0]], seconds.max())
     scenes, body_of_run = np.unique(runs.scenes, return_inverse=True)
     bodies = [perturbed("float64")[scene].run for scene in scenes]

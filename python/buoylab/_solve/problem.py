@@ -124,11 +124,9 @@ class Problem:
 
     def native_body(self) -> _core.Body:
         floating = self.floating._replace(laws=self.scene.drag + self.scene.forces)
-        native, rest = floating.native_body(), self.rest
-        is_at_surface = rest is not None and not rest.is_submerged and rest.volume > 0
-        if is_at_surface and floating.feels_moving_water():
-            assert rest is not None
-            place_stations(native, floating.body, floating.buoyancy, floating.water, rest)
+        native = floating.native_body()
+        if floating.feels_moving_water():
+            place_stations(native, floating.body, floating.buoyancy, self.scene.water, self.rest)
         return native
 
     def native_start(self) -> _core.State:

@@ -8,24 +8,40 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
+from .._base import threads
 from .._base.checks import Floats
 from .._geometry import rotation
 from .._geometry.motions import Locks
 from ..forces import Mooring, Pressure
 from ..forces._radiation.law import RadiationTable
 from ..forces._radiation.placement import place
-from .growth import added_matrices, coasting, kept_velocities, mass_matrix, sprung_motions
+from .growth import (
+    added_matrices,
+    coasting,
+    growth_duration,
+    kept_velocities,
+    mass_matrix,
+    sprung_motions,
+)
 from .problem import FloatingBody, Problem
 
 _LEAST_PART = 0.05  # A root is the body's, and not only the memory's, if its part is this large.
+_KICK = 1e-6  # of the body's size, in a second
+_DECADES = 3.5  # by which that may grow or fade, and stay linear and above the tolerance
+_TOLERANCE = 1e-12
 _GROWING = 1e-6  # 1/s, which is above the rounding of a root at 0
 
 
 def reference_growth(problem: Problem) -> float:
-    """The largest growth rate (1/s) among the eigenvalues of the equations about rest."""
+    """The largest growth rate (1/s) among the eigenvalues of the equations about rest.
+
+    A decaying root in which the body has almost no part is left out. A growing one always counts.
+    """
     rest = problem.equilibrium
     if rest is None:
         return math.nan
+    if problem.floating.locks.is_towed:
+        return _towed_growth(problem.floating, rest)
     system = _linearized(problem.floating, rest)
     matrix = system.matrix()
     if (fastest := float(np.linalg.eigvals(matrix).real.max())) > _GROWING:
@@ -38,6 +54,38 @@ def reference_growth(problem: Problem) -> float:
     parts = np.abs(shapes * np.linalg.pinv(shapes).T)
     of_body = parts[: len(matrix) - len(system.rates)].sum(axis=0)
     return float(roots.real[of_body >= min(_LEAST_PART, of_body.max())].max())
+
+
+def _towed_growth(floating: FloatingBody, rest: _core.Rest) -> float:
+    """How fast two runs part that start a little apart, since speed couples the motions."""
+    freedom = floating.locks.freedom
+    duration = growth_duration(floating, rest, 0)
+    times, size = np.linspace(0, duration, 2000), np.ptp(floating.body.shape.bounds)
+    equations = (
+        floating.water._native(),
+        floating.smooth().native_buoyancy(),
+        floating.native_body(),
+    )
+    masses = np.diag(mass_matrix(floating, rest) + added_matrices(floating, rest)[0])
+    springs = np.maximum(np.abs(np.diag(rest.stiffness)), 1e-4 * masses[2:5])
+
+    def followed(kick: float) -> Floats:
+        """The sprung motions and their rates, each scaled to the root of its energy."""
+        twist = kick * size * freedom * np.sqrt(masses[2] / masses) * [0, 0, 1, 1, 1, 0]
+        twist[:2] = floating.locks.speeds
+        start = _core.State(rest.state.center, rest.state.quaternion, twist[:3], twist[3:])
+        states = _core.integrate(*equations, start, _TOLERANCE, times, False, threads.poll)
+        pose = np.vstack([states[2], rotation.to_euler(states[3:7])[:2]])
+        return np.vstack(
+            [pose * np.sqrt(springs)[:, None], states[9:12] * np.sqrt(masses[2:5, None])]
+        )
+
+    apart = np.linalg.norm(followed(_KICK) - followed(0), axis=0)
+    if not apart[0]:  # Nothing grows if nothing moves.
+        return 0
+    is_linear = np.abs(np.log10(apart / apart[0])) < _DECADES
+    end = max(int(is_linear.argmin()) or len(times), 4)
+    return float(np.polyfit(times[end // 3 : end], np.log(apart[end // 3 : end]), 1)[0])
 
 
 class _System(NamedTuple):

@@ -15,27 +15,35 @@ from .._geometry.pose import Pose
 from .._geometry.shapes import Shape
 from ..forces._buoyancy import Buoyancy, Footprint
 from ..waves import Water
+from ..waves._wave_sum import WaveSum
 
 _SPLITS = 4  # They give the 16 stations that the core takes.
 _CELLS = 64  # along each side of the grid over a waterplane
 _FULL_SHARE = 0.5  # of the volume at rest; with less, the water's push fades
+_DEEPEST_TROUGH = 10  # m, of a water that does not say
 _TIE = 1e-9
 
 
 def place_stations(
-    native: _core.Body, body: Body, law: Buoyancy, water: Water, rest: _core.Rest
+    native: _core.Body, body: Body, law: Buoyancy, water: Water, rest: _core.Rest | None
 ) -> None:
-    pose = body._pose_at(rest.state)
-    points, weights = _stations(law, body.shape, pose)
-    if not len(weights):
+    moving, size = native.moving_water, float(np.linalg.norm(np.ptp(body.shape.bounds, axis=0)))
+    points, weights = np.empty((0, 2)), np.empty(0)
+    if rest is not None and not rest.is_submerged and rest.volume > 0:
+        pose = body._pose_at(rest.state)
+        points, weights = _stations(law, body.shape, pose)
+    if rest is None or not len(weights):  # With no waterplane, it feels only the current.
+        moving.place(np.zeros((1, 3)), [1], (0, 0, 0), _FULL_SHARE * body.mass / water.density)
+        moving.wave_depth = _TIE * size
         return
+    trough = np.abs(water.amplitude).sum() if isinstance(water, WaveSum) else _DEEPEST_TROUGH
+    moving.wave_depth = size + 2 * float(trough)
     is_held = native.locks.height is not None
     mass = water.density * rest.volume if is_held else body.mass  # kg, of the displaced water
     # They lie level with the center of buoyancy, where the water's push acts.
     height = rest.lever_stiffness / (mass * water.gravity)
     arms = points - pose._to_world(body.center_of_mass)[:2]
     turn = rotation.matrix(pose.quaternion)
-    moving = native.moving_water
     moving.place(
         np.column_stack([arms, np.full(len(arms), height)]) @ turn,
         weights,

@@ -59,6 +59,9 @@ def compare(
     clocks are NaN at each other's times, so dozens of frame rates are refused: `sweep` is for
     those. `metrics.table` lists the metrics.
 
+    The limit is a result of over a million records (160 MB) that would be over nine tenths padding:
+    some 30 to 40 different rates over 20 s.
+
     Args:
         solvers: a list, or a dict that labels them. By default the readbacks "none" (CPU
             analytic), "height" and "force", with the `fps` (60), `delay` (2) and `backend` given.

@@ -65,6 +65,17 @@ def error_budget(
     `tilt_error` that from the top. Errors can cancel, so the costs need not add up.
     `.to_dataframe()` gives the table, and `plot.error_budget` draws it.
 
+    The steps, each where it applies, are: "hydrostatics", from `reference=` to Archimedes' force on
+    the exact hull; "volume model", or "force law" for a law with its own drag; "drag law", to the
+    pontoons' own from the `LinearDrag` that damps heave alike; "height query", to the loop's
+    iterations and copy of the water, under Runge–Kutta in steps of 2 ms; "time step"; "engine's
+    step"; "state delay"; "script's tick"; "precision", with the backend; and "delay", with the
+    remedy. A driven boat changes its speed at "drag law", so read the costs below that, and not the
+    errors.
+
+    The exact hull takes nearly all of the time, which grows with its triangles and with short
+    waves.
+
     Args:
         reference: a model to start from, above the exact hull, such as `forces.Pressure(...)`.
         tolerance: of the exact hull's volume, as a share of the whole.

@@ -40,6 +40,9 @@ def simulate(
 ) -> xr.Dataset:
     """The trajectory and the energy ledger, over `time`.
 
+    A run may have 10 million rows, which are frames × substeps × stages, and a result 30 million
+    bodies × times. The reference gives up after 20,000 steps a second.
+
     Args:
         scene: a list of scenes, on one water and of one duration, adds a `body` dimension.
         solver: a `FrameLoop`, which records every frame, or a `Reference`.

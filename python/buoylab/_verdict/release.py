@@ -93,7 +93,7 @@ def _released(problem: Problem, is_small: bool) -> Problem:
         buoyancy=scene.buoyancy,
         drag=scene.drag,
         forces=[force for force in scene.forces if force._acts_at_rest()],
-        velocity=drift[0] * floating.locks.freedom[:3] * [1, 1, 0],
+        velocity=np.append(drift[0] * floating.locks.freedom[:2] + floating.locks.speeds, 0),
         angular_velocity=drift[1] * floating.locks.freedom[3:],
         free=scene.free,
         duration=_SPAN * math.ceil(growth_duration(floating.smooth(), rest, free_tilts) / _SPAN),

@@ -41,9 +41,10 @@ class Damping(Drag, Force, stored_as="forces.Damping"):
 
     @classmethod
     def from_decay(cls, *results: xr.Dataset) -> Damping:
-        """The damping with which a scene decays as its reference does, in each result's motion.
+        """The damping that reproduces each result's decay, in its motion.
 
-        It takes the place of any `Damping` that the scene has for those motions.
+        With a `reference=`, it is what the scene needs beside its other drag to decay as that does,
+        in place of any `Damping` that it has. Without one, it is the whole of the scene's damping.
 
         Args:
             results: of `buoylab.decay` with a scene, one for each motion.
@@ -56,18 +57,31 @@ class Damping(Drag, Force, stored_as="forces.Damping"):
         for result in results:
             if not isinstance(result, xr.Dataset) or "damping_ratio" not in result:
                 raise ValueError("each result must be the Dataset that buoylab.decay returns")
-            if "fitted_linear" not in result:
+            if "linear_damping" not in result:
                 raise ValueError(
                     "a record alone gives damping ratios, and no mass or stiffness to make forces "
                     "of them. Give its scene too: decay(scene, reference=record)"
                 )
-            own = result.isel(solver=0) if "solver" in result.dims else result
+            own = (
+                result.drop_sel(solver="reference", errors="ignore")
+                if "solver" in result.dims
+                else result
+            )
+            if own.sizes.get("solver", 1) != 1:
+                raise ValueError(
+                    "each solver needs its own damping; choose one with .sel(solver=...)"
+                )
+            own = own.squeeze("solver") if "solver" in own.dims else own
             motion = str(own.displacement.long_name)
             if motion in terms:
                 raise ValueError(f"two of the results are of {motion}; give one for each motion")
-            terms[motion] = np.array([own.fitted_linear, own.fitted_quadratic])
+            whole = np.maximum([own.linear_damping, np.nan_to_num(own.quadratic_damping)], 0)
+            is_fitted = "fitted_linear" in own
+            terms[motion] = (
+                np.array([own.fitted_linear, own.fitted_quadratic]) if is_fitted else whole
+            )
             if np.isnan(terms[motion]).any():
-                raise ValueError(f"nothing restores the {motion}, so its decay shows no damping")
+                raise ValueError(f"this result has no swing in {motion} to take a damping from")
         linear, quadratic = np.transpose([terms.get(motion, (0, 0)) for motion in MOTIONS])
         return cls(linear=linear, quadratic=quadratic)
 

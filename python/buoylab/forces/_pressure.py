@@ -25,6 +25,10 @@ class Pressure(Buoyancy, stored_as="forces.Pressure"):
     in deep water has its exact field; sums and FFT oceans have the linear one, stretched to the
     surface (Wheeler). Other waters have only the hydrostatic head. It is for the `Reference` alone.
 
+    In a sum, flipbooks and waves that a flow map carries have the hydrostatic head while the other
+    waves still fade. By default edges are 1/11 of a lone wave, and longer for faint ripples. Waves
+    with `speed=`, and an ocean with both `loop_period` and a depth, need `depth`.
+
     Args:
         radiation: what the body's own motion does to the water; by default nothing.
         orbital_drag: take `LinearDrag` relative to the orbiting water at the center of buoyancy.

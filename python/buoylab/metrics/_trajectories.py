@@ -52,7 +52,8 @@ def heading_error(run: xr.Dataset, reference: xr.Dataset) -> xr.DataArray:
 def jitter(run: xr.Dataset) -> xr.DataArray:
     """The RMS jerk of the center of mass over the second half of the run (m/s³).
 
-    It shows a shudder that is too small for the errors, such as stale heights cause.
+    It shows a shudder that is too small for the errors, such as stale heights cause. A log with no
+    velocities needs six decimals or more, or its rounding swamps this.
     """
 
     def measure(track: xr.Dataset, _: dict[str, int]) -> Any:

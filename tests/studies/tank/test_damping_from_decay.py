@@ -1,6 +1,7 @@
 import buoylab as bl
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from buoylab.forces import Damping, LinearDrag, Pressure, Radiation
@@ -44,7 +45,7 @@ def test_both_terms_are_found_in_a_record_and_reproduce_it(linear, quadratic):
 def test_a_scenes_own_terms_are_measured():
     found = bl.decay(BARE._replace(drag=in_heave(400, 2000)), offset=0.2)
     assert [found.linear_damping, found.quadratic_damping] == pytest.approx([400, 2000], rel=0.01)
-    assert Damping.from_decay(found) == in_heave(400, 2000)
+    assert Damping.from_decay(found).linear[2] == found.linear_damping
     np.testing.assert_allclose(
         found.swing_ratio, found.linear_ratio + found.quadratic_ratio * found.amplitude, rtol=0.03
     )
@@ -71,6 +72,40 @@ def test_a_record_may_be_noisy_off_center_and_begin_before_the_release():
     found, clean = bl.decay(given), bl.decay((times, heights))
     for name, share in [("period", 0.005), ("linear_ratio", 0.08), ("quadratic_ratio", 0.05)]:
         assert found[name] == pytest.approx(float(clean[name]), rel=share), name
+
+
+def lead_in(values, held):
+    return np.concatenate([np.zeros(150), np.linspace(0, 0.2, 50), np.full(held, 0.2), values])
+
+
+@pytest.mark.parametrize("ratio", [0.02, 0.0005, -0.005])
+@pytest.mark.parametrize(
+    ("spoiled", "release"),
+    [
+        (lambda x: lead_in(x[:500], 1000), 24),
+        (lambda x: lead_in(x, 100), 6),
+        (lambda x: np.where(np.arange(len(x)) == 300, 0.9, x), 0),
+        (lambda x: np.where(np.arange(len(x)) // 4 == 70, np.nan, x), 0),
+        (lambda x: x[10:], 0.8),
+    ],
+    ids=["held long", "pushed", "glitch", "gap", "within a swing"],
+)
+def test_the_release_is_found(spoiled, release, ratio):
+    times = np.arange(0, 30, 0.02)
+    values = spoiled(0.2 * np.exp(-ratio * np.pi * times) * np.cos(np.pi * times))
+    found = bl.decay(pd.Series(values, pd.to_timedelta(0.02 * np.arange(len(values)), "s")))
+    assert found.release_time == pytest.approx(release, abs=0.05)
+    assert [found.period, found.damping_ratio] == pytest.approx([2, ratio], abs=2e-4)
+    assert found.linear_ratio == pytest.approx(ratio, abs=4e-4)
+
+
+def test_each_solver_gets_its_own_fit():
+    late = bl.FrameLoop(fps=240, readback="force", delay=4)
+    found = bl.decay(BARE, {"prompt": LOOP, "late": late}, reference=record(1500, 0))
+    prompt, delayed = (Damping.from_decay(found.sel(solver=each)) for each in ("prompt", "late"))
+    assert delayed.linear[2] - prompt.linear[2] == pytest.approx(SPRING * 4 / 240, rel=0.03)
+    with pytest.raises(ValueError, match="choose one"):
+        Damping.from_decay(found)
 
 
 def test_an_engines_log_gives_its_damping():
@@ -102,7 +137,9 @@ def test_a_swing_that_hardly_changes_shows_no_quadratic_term():
 def test_results_of_several_motions_are_joined():
     scene = BARE._replace(drag=Damping(linear=[1, 2, 900, 400, 5, 6]), duration=5)
     results = [bl.decay(scene, LOOP, motion=each) for each in ("roll", "heave")]
-    assert Damping.from_decay(*results) == Damping(linear=[0, 0, 900, 400, 0, 0])
+    np.testing.assert_allclose(
+        Damping.from_decay(*results).linear, [0, 0, 900, 400, 0, 0], rtol=0.05
+    )
     with pytest.raises(ValueError, match="two of the results are of roll"):
         Damping.from_decay(results[0], results[0])
 

@@ -132,6 +132,13 @@ def advise(
     nothing was found to remove, it must cut the heave error by a fifth. Pairs are tried if no
     single change works.
 
+    Unless the lift jumps, it tries each remedy, each readback with less in it and more substeps,
+    and undoes a held force, an old state, explicit Euler, lagged added mass or a copy of the water.
+    A term that depends on the tick is taken out first. For a fault it also tries the nearest stable
+    delay and frame rate, other dampings with a margin of 0.1/s, and a start at the waterline. For a
+    body that turns over it tries a lower center of mass and wider floats, and for a lift that
+    jumps, a ramp.
+
     Args:
         progress: in Jupyter or a terminal, show a bar once this has taken a second.
         threads: at most; by default one for each core.

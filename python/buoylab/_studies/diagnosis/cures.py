@@ -17,7 +17,7 @@ from ..theory.model import StabilityModel, at_frame_rate
 from . import ticks
 from .outcome import Outcome
 from .ranges import dampings_within, rounded
-from .sentences import DAMPINGS, frames_in_words
+from .sentences import DAMPINGS, frames_in_words, is_added
 from .stability import Stability
 
 _READBACK_WORDS = {
@@ -103,11 +103,12 @@ def of_damping(
     count = math.ceil(math.log(ends[-1] / ends[0], _DAMPING_STRIDE)) + 1 if ends else 0
     settings = dampings_within(model, window, max(count, 3))
     name, units = DAMPINGS[model.damping_path]
+    action = "add a linear drag of" if is_added(scene, model.damping_path) else f"set the {name} to"
     for side in (
         [each for each in settings if each > model.setting],
         [each for each in settings[::-1] if each < model.setting],
     ):
-        words = [f"{prefix}set the {name} to {each:g}{units}" for each in side]
+        words = [f"{prefix}{action} {each:g}{units}" for each in side]
         scenes = [model.with_damping(scene, each) for each in side]
         if side:
             yield [Change(*pair, loop) for pair in zip(words, scenes, strict=True)]

@@ -108,6 +108,11 @@ def envelope(
     Each is varied alone, with the rest of the scene as it is. A larger value may happen to be
     stable again, so the search steps up from zero, and stops at the first value that is not.
 
+    It takes 16 steps, fills in below the failure, and finds the edge to 4%. A scene that is slow to
+    solve gets 8: one with over 300 sample points, an ocean, a shader or a `Custom` law. It goes up
+    to a drop of 10 m, 4 times the waves or until they nearly fold over, and 50 m/s along the
+    scene's velocity or else the bow.
+
     Args:
         progress: in Jupyter or a terminal, show a bar once this has taken a second.
         threads: at most; by default one for each core.

@@ -117,6 +117,7 @@ def _of_loop(old: FrameLoop, new: FrameLoop) -> Iterator[Recipe]:
         ),
         "damping_per_tick": Recipe(
             "Make the damping a rate, which is the same at any tick.",
+            f"rate = loss_per_tick * {old.damping_per_tick or 60:g};\n"
             "velocity *= max(1 - rate * dt, 0);",
         ),
     }
@@ -134,7 +135,7 @@ def _of_scene(old: Scenario, new: Scenario) -> Iterator[Recipe]:
     if new.drag != old.drag:
         rate = sum(each.rate for each in new.drag if isinstance(each, LinearDrag))
         yield Recipe(
-            "Too little drag lets the bounce grow, and too much overshoots when it is late.",
+            "Drag each point by the water that it displaces.",
             f"force -= {rate:g} * water_density * submerged_volume * point_velocity;",
         )
     if new.start != old.start and new.start is not None:

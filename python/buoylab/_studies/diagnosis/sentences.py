@@ -11,11 +11,13 @@ import numpy as np
 
 from ..._base.labels import length
 from ..._geometry.motions import MOTIONS
+from ..._model.scenario import Scenario
 from ..._results import measures
 from ..._results.measures import Attitude
 from ..._solve.problem import MAX_QUIET_TILT
 from ..._solve.traits import VISIBLE_ANGLE
 from ..._verdict.faults import lasting_excess
+from ...forces import LinearDrag
 from ..theory import limits
 from ..theory.linear import Mode
 from ..theory.model import frame_rate
@@ -24,6 +26,13 @@ from .outcome import Outcome
 DAMPINGS = {"drag.rate": ("drag rate", "/s"), "buoyancy.damping": ("pontoon damping", " N·s/m")}
 
 _PARTED = 0.25  # of the reference's motion; an error this large means that the paths have parted
+
+
+def is_added(scene: Scenario, damping_path: str | None) -> bool:
+    """Whether that damping is a drag that the scene lacks, which could be taken for its own."""
+    has_other = any(not isinstance(law, LinearDrag) for law in scene.drag)
+    has_own = any(isinstance(law, LinearDrag) for law in scene.drag)
+    return damping_path == "drag.rate" and has_other and not has_own
 
 
 def frames_in_words(count: int) -> str:
@@ -74,7 +83,9 @@ def finding(outcome: Outcome, small: SmallMotions) -> list[str]:
         )
     if verdict == "stable":
         return sentences
-    if outcome.reference_verdict != "stable":
+    if outcome.reference_verdict == "marginal" != verdict:
+        sentences.append("Its reference is only marginal: it has too little damping to spare any.")
+    elif outcome.reference_verdict != "stable":
         same = outcome.reference_verdict == verdict
         does = "So does" if verdict.endswith("s") else "So is"
         start = f"{does} its reference" if same else "Its reference goes wrong too"

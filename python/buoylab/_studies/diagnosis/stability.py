@@ -17,7 +17,7 @@ from ..theory.linear import Mode
 from ..theory.model import StabilityModel, frame_rate
 from . import ranges
 from .outcome import Outcome
-from .sentences import DAMPINGS, SmallMotions, finding, frames_in_words, sensitivity
+from .sentences import DAMPINGS, SmallMotions, finding, frames_in_words, is_added, sensitivity
 from .sleep import sleep_remarks
 from .symptoms import symptoms_of
 
@@ -91,6 +91,11 @@ def stability(
     included. Where the force law has a kink at rest, or the timing is random, they are simulated
     instead. The verdict and every range also come from runs in the scene's own waves and start.
 
+    Every delay is run. Frame rates and dampings are run at the ends of their range, closely inside
+    each edge, and at wider steps between. A light body that is dropped hard can pass or fail by the
+    frame in which it meets the water, so there a value between those may still fail. A latency in
+    seconds is rounded up to whole frames, so some rates below `critical_fps` may be stable too.
+
     Args:
         progress: in Jupyter or a terminal, show a bar once this has taken a second.
         threads: at most; by default one for each core.
@@ -112,7 +117,10 @@ def stability_of(outcome: Outcome, progress: bool) -> Stability:
         fps = ranges.lowest_fps(outcome, 0, ranges.failing_beats(outcome))
         if fps is not None:
             found, steps = replace(found, lowest_fps=fps), [f"Or keep to {fps} fps or more."]
-    remarks = (*(each.sentence for each in symptoms_of(outcome)), *sleep_remarks(outcome))
+    symptoms = list(symptoms_of(outcome))
+    remarks = (*(each.sentence for each in symptoms), *sleep_remarks(outcome))
+    if steps and any(each.terms for each in symptoms):  # The ranges were run with those terms.
+        steps[0] = f"With the script as it is, {steps[0][0].lower()}{steps[0][1:]}"
     sentences = finding(outcome, SmallMotions(found.growth_rate, found.modes, found.critical_fps))
     sentences += [*remarks, *sensitivity(outcome), *steps]
     if found.simulated:
@@ -179,7 +187,12 @@ def _limits(found: Stability, outcome: Outcome) -> list[str]:
         highest = min(found.critical_fps, limits.HIGHEST_FPS)
         sentences.append(f"Small motions grow at some frame rates up to {highest:.3g} fps.")
     if found.damping_range:
-        sentences.append(f"Keep {_range_in_words(found)}.")
+        words = _range_in_words(found, outcome)
+        sentences.append(
+            f"It can take {words}."
+            if is_added(outcome.scene, found.damping_name)
+            else f"Keep {words}."
+        )
     return sentences
 
 
@@ -194,7 +207,8 @@ def _cures(found: Stability, model: StabilityModel, outcome: Outcome) -> list[st
         if outcome.changed(outcome.scene, heights).verdict == "stable":
             steps.append("read back heights, not forces")
     if found.damping_range:
-        steps.append(f"set {_range_in_words(found)}")
+        verb = "add" if is_added(outcome.scene, found.damping_name) else "set"
+        steps.append(f"{verb} {_range_in_words(found, outcome)}")
     listed = "; or ".join(steps)
     sentences = [f"{listed[0].upper()}{listed[1:]}."] if steps else []
     if not found.damping_range:
@@ -204,8 +218,10 @@ def _cures(found: Stability, model: StabilityModel, outcome: Outcome) -> list[st
     return sentences
 
 
-def _range_in_words(found: Stability) -> str:
+def _range_in_words(found: Stability, outcome: Outcome) -> str:
     assert found.damping_range is not None
     name, units = DAMPINGS[str(found.damping_name)]
     low, high = found.damping_range
+    if is_added(outcome.scene, found.damping_name):
+        return f"a linear drag of {low:g} to {high:g}{units} beside its own damping"
     return f"the {name} between {low:g} and {high:g}{units}"

@@ -258,7 +258,9 @@ class Inquiry:
                 best.setdefault(timing_of(each.loop), each)
             return list(best.values())[1:]
 
-        ties = of_other_timings(each for rival, each in rivals if rival.is_tie)
+        ties = of_other_timings(
+            each for rival, each in rivals if rival.is_tie and not _is_same_loop(each, first)
+        )
         equivalents = [each for rival, each in rivals if rival.fits_as_well and is_explained]
         nearest = sorted((each for _, each in rivals), key=lambda each: each.residual)
         others = of_other_timings([*equivalents, *nearest])
@@ -305,3 +307,12 @@ def _listed(name: str, given: Any) -> list[Any]:
     if not values:
         raise ValueError(f"{name} must hold at least one value to try")
     return list(dict.fromkeys(values))
+
+
+def _is_same_loop(one: Candidate, other: Candidate) -> bool:
+    """Force readback is buoyancy readback where no drag comes with it, as equal replays show."""
+    loops = one.loop, other.loop
+    if {each.readback for each in loops} != {"buoyancy", "force"}:
+        return False
+    timings = {timing_of(each._replace(readback="force")) for each in loops}
+    return len(timings) == 1 and math.isclose(one.residual, other.residual, rel_tol=1e-6)

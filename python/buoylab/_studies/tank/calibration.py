@@ -91,6 +91,10 @@ def calibrate(
     It minimizes the squared heave error plus that of the tilt at the body's radius of gyration, by
     differential evolution.
 
+    A moored reference starts with the water's own sideways velocity. The default held-out sea is
+    the scene's with another seed, or with waves 30% longer, and a fit that does worse on it draws a
+    warning. A gentle sea says little about damping, so give the scene a start above its rest too.
+
     Args:
         parameters: maps each path into the scene, as in `sweep`, to its (lowest, highest). A
             motion's name picks its term: "drag.linear.heave" or "forces.added_mass.pitch".

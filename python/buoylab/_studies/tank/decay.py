@@ -23,7 +23,7 @@ from ..._results.tracks import each_track, require
 from ..._solve.reference import ReferenceSpec
 from ...forces import Damping
 from ..simulate import simulate
-from .oscillation import Oscillation, Swings, fit_oscillation, fit_swings, release_of
+from .oscillation import Oscillation, Swings, are_glitches, fit_oscillation, fit_swings, release_of
 from .trials import Entrant, Solvers, entrants, gathered, motions_of
 
 if TYPE_CHECKING:
@@ -42,17 +42,20 @@ class Decay(NamedTuple):
     oscillation: Oscillation
     swings: Swings
     offset: float  # at the release, from the middle of the swings
+    release_time: float  # s
     duration: float  # s, from the release
 
     @classmethod
     def of(cls, times: Floats, displacement: Floats) -> Decay:
         is_known = np.isfinite(displacement)
         t, x = times[is_known], displacement[is_known]
+        is_sound = ~are_glitches(x)
+        t, x = t[is_sound], x[is_sound]
         first = release_of(x)
         t, x = t[first:], x[first:]
         found = fit_oscillation(t, x)
         offset = float(x[0] - np.median(x[len(x) // 4 :]))
-        return cls(times, displacement, found, fit_swings(t, x, found), offset, t[-1] - t[0])
+        return cls(times, displacement, found, fit_swings(t, x, found), offset, t[0], t[-1] - t[0])
 
     def inertia(self, spring: float) -> float:
         """With the water that moves along (kg or kg·m²), from the stiffness and the period."""
@@ -78,8 +81,8 @@ def decay(
 
     Over all the swings, the ratio is fitted as `linear_ratio` + `quadratic_ratio` × amplitude, and
     `swing_ratio` is what each `amplitude` showed. A scene also gives the two terms as forces,
-    `linear_damping` and `quadratic_damping`. `fitted_linear` and `fitted_quadratic` are what is
-    left for `forces.Damping` beside the scene's other drag; see `Damping.from_decay`.
+    `linear_damping` and `quadratic_damping`. With a reference, `fitted_linear` and
+    `fitted_quadratic` are what each solver needs to decay as that does; see `Damping.from_decay`.
 
     Args:
         scene: its waves, start and thrust are left out. Or a record, which is measured as it is: a
@@ -114,14 +117,20 @@ def decay(
             lambda each: _released(each, row, float(shift), duration), list(field.values())
         )
         found |= zip(field, runs, strict=True)
-        own = next(label for label in field if reference is None or label != "reference")
-        parts = {}
-        for label, each in found.items():
-            entrant = field.get(label, field[own])
-            fitted = _own_terms(entrant.problem.scene, row)
-            if reference is not None and label == "reference":
-                fitted = _fitted_terms(field[own], found[own], each, row)
-            parts[label] = _dataset(each, row).assign(_forces(each, entrant, fitted, row))
+        fits = {}
+        if reference is not None:
+            games = [label for label in field if label != "reference"]
+            fits = {
+                label: _fitted_terms(field[label], found[label], found["reference"], row)
+                for label in games
+            }
+            fits["reference"] = fits[games[0]] if len(games) == 1 else np.full(2, np.nan)
+        parts = {
+            label: _dataset(each, row).assign(
+                _forces(each, field.get(label, first), fits.get(label), row)
+            )
+            for label, each in found.items()
+        }
     is_single = reference is None and (solvers is None or isinstance(solvers, Solver))
     return gathered(
         parts,
@@ -145,9 +154,10 @@ def _checked(scene: Any, row: int) -> Scenario:
 
 
 def _is_record(given: object) -> bool:
+    import pandas as pd
     import xarray as xr
 
-    return isinstance(given, xr.Dataset | xr.DataArray | tuple | list | np.ndarray)
+    return isinstance(given, xr.Dataset | xr.DataArray | pd.Series | tuple | list | np.ndarray)
 
 
 def _recorded(record: Any, row: int) -> Decay:
@@ -159,10 +169,16 @@ def _recorded(record: Any, row: int) -> Decay:
             raise ValueError("the trajectory holds several runs; select one with .sel")
         [(_, run)] = each_track(record)
         return Decay.of(run.time.values, motions_of(run)[row])
+    if hasattr(record, "to_xarray"):  # a Series over time
+        record = record.rename_axis("time").to_xarray()
     if isinstance(record, xr.DataArray):
         if record.dims != ("time",) or "time" not in record.coords:
             raise ValueError(f"a record must be over the coordinate time alone, not {record.dims}")
-        record = record.time.values, record.values
+        known, clock = record.dropna("time"), record.time.values
+        seconds = known.time.values
+        if clock.dtype.kind in "mM":
+            seconds = (seconds - clock[0]) / np.timedelta64(1, "s")
+        record = seconds, known.values
     times, values = checks.array("a record, as (times, values),", record, (2, None))
     if len(times) < 2 or (np.diff(times) <= 0).any():
         raise ValueError("a record's times must ascend")
@@ -258,7 +274,7 @@ def _fitted_terms(entrant: Entrant, own: Decay, target: Decay, row: int) -> Floa
     return terms
 
 
-def _forces(found: Decay, entrant: Entrant, fitted: Floats, row: int) -> dict[str, Any]:
+def _forces(found: Decay, entrant: Entrant, fitted: Floats | None, row: int) -> dict[str, Any]:
     whole = np.array(found.swings[1:]) / _ratios_of_unit_terms(
         found, float(entrant.springs[row - HEAVE])
     )
@@ -267,11 +283,12 @@ def _forces(found: Decay, entrant: Entrant, fitted: Floats, row: int) -> dict[st
     for place, term in enumerate(("linear", "quadratic")):
         labels = {"long_name": f"{term} damping", "units": units[place]}
         variables[f"{term}_damping"] = (), whole[place], labels
-        variables[f"fitted_{term}"] = (
-            (),
-            fitted[place],
-            labels | {"long_name": f"{term} term of Damping"},
-        )
+        if fitted is not None:
+            variables[f"fitted_{term}"] = (
+                (),
+                fitted[place],
+                labels | {"long_name": f"{term} term of Damping"},
+            )
     return variables
 
 
@@ -288,6 +305,7 @@ def _dataset(found: Decay, row: int) -> xr.Dataset:
         {
             "displacement": ("time", found.displacement, labels(MOTIONS[row], unit)),
             "period": found.oscillation.period,
+            "release_time": ((), found.release_time, labels("time of the release", "s")),
             "damping_ratio": ((), found.oscillation.damping_ratio, labels("damping ratio")),
             "misfit": ((), found.oscillation.misfit, labels("share left unexplained")),
             "linear_ratio": (

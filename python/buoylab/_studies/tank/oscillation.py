@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._base.checks import Floats
 
@@ -14,6 +15,7 @@ _MAX_GROWTH = 3  # past this, an unstable swing is no longer small
 _FEWEST_SAMPLES = 8
 _STILL = 1e-3  # of the offset: a body that moves less has nothing to restore it
 _FAINTEST = 2e-3  # of the first swing; a smaller one is not counted
+_LEAST_PUSH = 0.05  # of the whole motion; a smaller one before the release is passed over
 _FEWEST_SWINGS = 4  # that tell a quadratic term from a linear one
 _LEAST_CHANGE = 0.15  # of the amplitude, likewise
 _MAX_DOUBT = 0.15  # the standard error of that term, as a share of all the damping
@@ -51,16 +53,42 @@ def _noise(values: Floats) -> float:
     return float(np.median(np.abs(np.diff(values[:200], 4))) / 5) if len(values) > 4 else 0
 
 
+def are_glitches(values: Floats) -> NDArray[np.bool_]:
+    """Which samples stand far off from their neighbors, as none of a smooth swing does."""
+    from scipy.ndimage import median_filter
+
+    smooth = median_filter(values, 5, mode="nearest")
+    off = np.abs(values - smooth)
+    return np.asarray(off > max(10 * np.quantile(off, 0.98), 0.2 * np.ptp(smooth)))
+
+
+def _first_turn(values: Floats, noise: float) -> int | None:
+    """Where the body first turns well back, by more than the noise could."""
+    gone = np.abs(values - values[0])
+    farthest = np.maximum.accumulate(gone)
+    has_turned = farthest - gone > 0.2 * farthest + 8 * min(noise, farthest[-1] / 30)
+    has_turned &= farthest > min(_LEAST_PUSH * farthest[-1], 100 * noise)
+    return int(gone[: has_turned.argmax()].argmax()) if has_turned.any() else None
+
+
 def release_of(values: Floats) -> int:
-    """The place of the sample at which the body is let go. It may be pushed and held before."""
-    away = np.abs(values - np.median(values))
-    farthest = int(away.argmax())
-    if not away[0] < 0.5 * away[farthest] or away[-len(away) // 4 :].max() > 0.95 * away[farthest]:
-        farthest = 0  # The record starts at the release, or the swing grows.
-    fallen = np.abs(values[farthest:] - values[farthest])
-    falling = int(np.argmax(fallen > away[farthest] / 2))
-    held = int(np.flatnonzero(fallen[: falling + 1] <= 5 * _noise(values[farthest:]))[-1])
-    return farthest + (held if held > falling / 2 else 0)
+    """The place of the sample at which the body is let go, or else of the first crest or trough.
+
+    The body may be still, pushed and held before that, or the record may begin within a swing.
+    """
+    noise, middle, start = _noise(values), np.median(values[-max(len(values) // 5, 1) :]), 0
+    if (turn := _first_turn(values, noise)) is not None:
+        gone = np.abs(values - values[0])
+        if gone.max() > _MAX_GROWTH * gone[turn]:  # The end is too wild to show the middle.
+            following = turn + (_first_turn(values[turn:], noise) or 0)
+            middle = (values[turn] + values[following]) / 2
+        tenth, half = (np.argmax(gone > share * gone[turn]) for share in (0.1, 0.5))
+        is_at_crest = tenth > half / 3 and abs(values[0] - middle) > abs(values[turn] - middle) / 2
+        start = 0 if is_at_crest else turn
+    fallen = np.abs(values[start:] - values[start])
+    falling = int(np.argmax(fallen > abs(values[start] - middle) / 2))
+    held = int(np.flatnonzero(fallen[: falling + 1] <= 5 * noise)[-1])
+    return start + (held if held > falling / 2 else 0)
 
 
 def fit_swings(times: Floats, values: Floats, found: Oscillation) -> Swings:
@@ -129,12 +157,9 @@ def fit_oscillation(times: Floats, values: Floats) -> Oscillation:
     t, x = times - times[:1], values
     if len(x) < _FEWEST_SAMPLES or np.ptp(x) <= _STILL * min(abs(x[0]), 0.1):
         return Oscillation(math.nan, math.nan, math.nan)
-    # The first swing ends where the body first turns well back, by more than the noise could.
     gone = np.abs(x - x[0])
     farthest = np.maximum.accumulate(gone)
-    noise = _noise(x)
-    has_turned = farthest - gone > 0.2 * farthest + 8 * min(noise, farthest[-1] / 30)
-    swing = farthest[np.argmax(has_turned) if has_turned.any() else -1]
+    swing = farthest[_first_turn(x, _noise(x)) or -1]
     guess = (np.pi / 2) / t[np.argmax(gone >= swing / 2)]
     count = np.count_nonzero(
         (t <= _PERIODS * 2 * np.pi / guess) & (farthest <= _MAX_GROWTH * swing)

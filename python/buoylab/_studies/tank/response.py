@@ -63,6 +63,9 @@ def rao(
     angle's over the wave's slope. `phase` is its lag behind the crest at the center of mass (rad).
     `doubt` is how far the response moves when it is measured earlier in the run.
 
+    Above a table's last row the waves are not diffracted, and the memory is a guess. A table whose
+    first wave is ten times the body's length or more also serves for all longer waves.
+
     Args:
         scene: its waves, start and thrust are left out.
         solvers, reference, threads: as in `decay`.

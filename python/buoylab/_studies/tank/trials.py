@@ -119,19 +119,16 @@ def reference_for(scene: Scenario, reference: ReferenceSpec) -> tuple[Scenario, 
 
 def _at_rest(scene: Scenario) -> Scenario:
     """The scene at a heading of 0. A towed body keeps its speed, and a held one its place."""
-    water, locks, start, heading = scene.water, scene._locks, None, 0.0
-    if scene.start is not None:
-        heading = scene.start.euler[2]
-        is_held = locks.height is not None or locks.roll or locks.pitch
-        if is_held and (rest := find_rest(FloatingBody.of(scene))) is not None:
-            pose = scene.body._pose_at(rest.state)
-            start = Pose(np.add(pose.position, [0, 0, water.level]), pose.quaternion)
-    velocity = scene.velocity @ rotation.matrix(rotation.from_euler(0, 0, heading))
+    water, locks, start = scene.water, scene._locks, None
+    is_held = locks.height is not None or locks.roll or locks.pitch
+    if is_held and (rest := find_rest(FloatingBody.of(scene))) is not None:
+        pose = scene.body._pose_at(rest.state)
+        start = Pose(np.add(pose.position, [0, 0, water.level]), pose.quaternion)
     return scene._replace(
         water=Calm(level=water.level, density=water.density, gravity=water.gravity),
         forces=[force for force in scene.forces if force._acts_at_rest()],
         start=start,
-        velocity=velocity * (1 - locks.freedom[:3]) * [1, 1, 0],
+        velocity=(*locks.speeds, 0),
         angular_velocity=(0, 0, 0),
     )
 

@@ -65,6 +65,8 @@ class StabilityModel:
         """The reason why linear theory does not hold for this loop, or None if it does."""
         if kink := self._problem.scene.buoyancy._kink_at_rest():
             return kink
+        if self._problem.floating.locks.is_towed:
+            return "the body is towed, and theory is for one at rest"
         if loop._remedy == "passivity":
             return "the passivity remedy is not linear"
         is_custom = isinstance(self._problem.scene.buoyancy, Custom)
@@ -145,6 +147,8 @@ class StabilityModel:
     @cached_property
     def damping_scale(self) -> float:
         """The setting that damps heave at 2ζω = 1/s."""
+        if self._problem.rest is not None and self._problem.rest.volume == 0:  # It is held dry.
+            return 1
         if not self._unit_drag[2, 2] > 0:
             raise ValueError(
                 f"the body's other damping is so strong that {self.damping_path} is lost in its "

@@ -102,6 +102,17 @@ class Radiation(
     ) -> RadiationTable:
         """The table in a Capytaine NetCDF file, or in WAMIT's .1 file and those beside it.
 
+        WAMIT's files never give the rotation center, so give XBODY if that was not the center of
+        mass. The first column of a .1 file must be the period. A table is scaled to the density and
+        gravity of the scene's water, and not to its depth.
+
+        A missing infinite frequency is fitted. NaN at up to a fifth of the frequencies is left out,
+        and motions that are missing get no radiation. One wave direction serves all round for a
+        body of revolution, and directions on one side are mirrored for a symmetric body; a wave
+        with no direction near it stops the run. A file that is cut short, or has several bodies or
+        forward speed, is refused. So is a table whose volume or waterplane is 6% from the body's; a
+        lone .1 file has neither, and is refused only if its added mass is far out of scale.
+
         Args:
             rotation_center: as in `from_table`; by default the file's, or the center of mass.
             diffraction: whether to use it, where the files have it.
@@ -134,6 +145,13 @@ class Radiation(
         free: str | Sequence[str] | None = None,
     ) -> RadiationTable:
         """The table of the body at rest, from Capytaine: pip install "buoylab[capytaine]".
+
+        A hull's coefficients often turn jagged at high frequencies. With the default frequencies,
+        the top ones are dropped until the fit holds, with a warning. Those given are never dropped.
+
+        With `draft_dependent`, the added mass follows the height of the center of mass over the
+        water, by Lagrange's equations, and vanishes in the air. Each motion's memory is scaled to
+        the damping at that draft, alike on the way in and out, so it stays passive.
 
         Args:
             panels: on the wet hull, at most. The time grows with their square, or faster.
