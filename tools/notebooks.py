@@ -1,6 +1,8 @@
 """Runs the notebooks, and saves each with its outputs."""
 
 import argparse
+import base64
+import io
 import os
 import re
 import sys
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from PIL import Image
 
 FOLDER = Path(__file__).resolve().parents[1] / "notebooks"
 MAX_BYTES = 1_000_000
@@ -36,8 +39,17 @@ def keep_still(output: nbformat.NotebookNode) -> bool:
     if frames := FRAME.findall(data.get("text/html", "")):
         data["image/png"] = re.sub(r"[\\\s]", "", frames[len(frames) // 2])
     if "image/png" in data:
-        output.data = {"image/png": data["image/png"], "text/plain": "a picture"}
+        output.data = {"image/png": with_palette(data["image/png"]), "text/plain": "a picture"}
     return "image/png" in data or not is_widget
+
+
+def with_palette(png: str) -> str:
+    """A plot looks the same in 256 colors, and takes a third of the room. Both are in base 64."""
+    image, saved = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB"), io.BytesIO()
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        saved, "PNG", optimize=True
+    )
+    return base64.b64encode(saved.getvalue()).decode()
 
 
 def main() -> int:

@@ -56,8 +56,8 @@ std::string frame_source(const LaunchLayout& launch, realtime::ForceLaw law,
                          const realtime::Layout& layout) {
     return "#define GENERAL_STEP " + std::to_string(layout.is_general_step) +
            "\n#define HAS_STATIONS " + (layout.station_count > 0 ? "1" : "0") +
-           "\n#define HAS_LOCKS " + (layout.locked != 0 ? "1" : "0") + "\n#define SUMMARIZES " +
-           (layout.task == realtime::TASK_SUMMARY ? "1\n" : "0\n") + common_source(launch) +
+           "\n#define HAS_LOCKS " + (layout.locked != 0 ? "1" : "0") + "\n#define FRAME_TASK " +
+           std::to_string(layout.task) + "\n" + common_source(launch) +
            physics(realtime::step_headers) +
            (launch.is_partitioned ? joined({"opencl/partition.cl"}) : "") +
            physics(realtime::force_laws[law].headers) +
@@ -87,10 +87,11 @@ std::vector<std::pair<std::string, std::string>> gpu_programs(bool float64) {
     shared.is_partitioned = true;
     std::vector<std::pair<std::string, std::string>> programs{{"query", query_source(alone)},
                                                               {"ocean", ocean_source(alone)}};
-    const std::array<std::tuple<const char*, int, realtime::FrameTask>, 3> kinds{
+    const std::array<std::tuple<const char*, int, realtime::FrameTask>, 4> kinds{
         {{", plain sweep", 0, realtime::TASK_SUMMARY},
          {", general sweep", 1, realtime::TASK_SUMMARY},
-         {", general trajectory", 1, realtime::TASK_TRAJECTORY}}};
+         {", general trajectory", 1, realtime::TASK_TRAJECTORY},
+         {", general growth", 1, realtime::TASK_GROWTH}}};
     for (int law = 0; law < realtime::LAW_COUNT; ++law) {
         const auto add = [&](const char* variant, const LaunchLayout& launch, int is_one_pass) {
             for (const auto& [kind, is_general, task] : kinds) {

@@ -36,6 +36,7 @@ using scalar = float;
 #define GLOBAL
 #define INTERLEAVE 1
 #define LANES lanes
+#define ONE_AT_A_TIME
 #define HAS_LAYERS 1
 #define HAS_STATIONS GENERAL_STEP
 #define HAS_LOCKS GENERAL_STEP

@@ -1,6 +1,8 @@
 // Entry points of the frame loop. A work-item owns one lane group of runs, or with PARTITIONED a
 // part of one run. INTERLEAVE neighboring work-items share a tile, so that on a GPU they read
-// neighboring addresses. The host sets SUMMARIZES to 1 for TASK_SUMMARY, and otherwise to 0.
+// neighboring addresses. The host sets FRAME_TASK, so that the other tasks' code is dropped.
+
+enum { SUMMARIZES = FRAME_TASK == TASK_SUMMARY };
 
 // The index of a work-item's first real, in a buffer that has `size` reals for each.
 FUNCTION size_t own_start(size_t item, int size) {
@@ -106,8 +108,7 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
                                   struct Piece piece, int first, int count, int heights_given,
                                   GLOBAL real* records, GLOBAL real* heaves) {
     Model model = {layout, {water, table, texels}, points, cells};
-    model.layout.task =
-        SUMMARIZES ? TASK_SUMMARY : layout.task; // The other tasks' code is dropped.
+    model.layout.task = FRAME_TASK;
     const size_t item = item_from(first_item);
 #ifdef PARTITIONED
     __local real room[LOCAL_ROOM];

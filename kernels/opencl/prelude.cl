@@ -21,8 +21,10 @@
 #define FUNCTION static inline __attribute__((always_inline))
 #if GROUPS_AT_ONCE == 1 // On a GPU, a call would send the model and the row through private memory.
 #define ROUTINE FUNCTION
+#define ONE_AT_A_TIME _Pragma("unroll 1")
 #else
 #define ROUTINE static inline
+#define ONE_AT_A_TIME
 #endif
 #define GLOBAL __global
 #define MATH(name) name

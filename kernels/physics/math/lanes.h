@@ -5,6 +5,7 @@
 //   NUM(x)               the literal x as a scalar
 //   FLOAT64              1 when scalar is double, else 0
 //   FUNCTION, GLOBAL     the qualifiers of a function and of a buffer
+//   ONE_AT_A_TIME        goes before a loop that a GPU must not unroll
 //   ROUTINE              those of a function that is seldom used, and better not inlined
 //   INTERLEAVE           the distance between one run's consecutive reals in a buffer
 //   GROUPS_AT_ONCE       how many lane groups of points the water stage interleaves

@@ -34,12 +34,17 @@ FUNCTION Twist body_twist(State state) {
 
 // The 6×6 matrix at `index`, times a twist.
 ROUTINE Twist times_six(GLOBAL const real* run, int index, Twist twist) {
-    real rows[6];
+    Twist rows = {zero_vector(), zero_vector()};
+    // Unrolled, its 36 loads would make a GPU spill. Each row is shifted in, so that none is
+    // indexed.
+    ONE_AT_A_TIME
     for (int row = 0; row < 6; ++row) {
-        rows[row] = vec_dot(load_vector(run, index + 6 * row), twist.linear) +
-                    vec_dot(load_vector(run, index + 6 * row + 3), twist.angular);
+        const real next = vec_dot(load_vector(run, index + 6 * row), twist.linear) +
+                          vec_dot(load_vector(run, index + 6 * row + 3), twist.angular);
+        rows = twist_of(vector_of(rows.linear.y, rows.linear.z, rows.angular.x),
+                        vector_of(rows.angular.y, rows.angular.z, next));
     }
-    return twist_of(vector_of(rows[0], rows[1], rows[2]), vector_of(rows[3], rows[4], rows[5]));
+    return rows;
 }
 
 // Kirchhoff's equations in body axes: (M + A) dν/dt = wrench − (ω × P, ω × L + v × P), with the

@@ -82,6 +82,11 @@ class Damping(Drag, Force, stored_as="forces.Damping"):
             )
             if np.isnan(terms[motion]).any():
                 raise ValueError(f"this result has no swing in {motion} to take a damping from")
+            if is_fitted and not terms[motion].any():
+                checks.warn(
+                    f"the scene's {motion} already dies out as fast as the reference's, or faster, "
+                    "so it gets no Damping. To match that, lower its other drag"
+                )
         linear, quadratic = np.transpose([terms.get(motion, (0, 0)) for motion in MOTIONS])
         return cls(linear=linear, quadratic=quadratic)
 

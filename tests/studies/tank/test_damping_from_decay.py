@@ -58,8 +58,9 @@ def test_the_fit_is_what_is_left_beside_the_scenes_other_drag():
 
 
 def test_too_much_other_drag_draws_a_warning():
+    found = bl.decay(BARE._replace(drag=LinearDrag(1)), LOOP, reference=record(500, 0))
     with pytest.warns(bl.BuoylabWarning, match="lower its other drag"):
-        bl.decay(BARE._replace(drag=LinearDrag(1)), LOOP, reference=record(500, 0))
+        assert Damping.from_decay(found) == Damping()
 
 
 def test_a_record_may_be_noisy_off_center_and_begin_before_the_release():

@@ -33,7 +33,6 @@ _DRAFT_SHARE = 0.1  # of the mean draft, by default
 _ANGLE = 0.05  # rad, by default
 _ROUNDS = 6  # of correcting a fitted Damping, at most
 _AGREEMENT = 0.003  # of the damping ratio, at which those end
-_MAX_QUIET_EXCESS = 0.15  # likewise
 
 
 class Decay(NamedTuple):
@@ -264,13 +263,6 @@ def _fitted_terms(entrant: Entrant, own: Decay, target: Decay, row: int) -> Floa
         if is_settled:
             break
         own = _released(_with_terms(entrant, row, terms), row, target.offset, target.duration)
-    if (excess := (ratios(own) - ratios(target)).mean()) > _MAX_QUIET_EXCESS * abs(
-        ratios(target).mean()
-    ) and not terms.any():
-        checks.warn(
-            f"with no Damping, the scene's damping ratio in {MOTIONS[row]} is already {excess:.2g} "
-            "above the reference's, so no Damping can make them agree; lower its other drag"
-        )
     return terms
 
 
