@@ -130,6 +130,14 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
         const int nothing = stage_of(&row) < 0;
         GLOBAL real* run = own_run + nothing;
         records += nothing;
+#if GENERAL_STEP && GROUPS_AT_ONCE == 1 // The same goes for its many offsets, which are all ints.
+        model.layout = layout;
+#pragma unroll
+        for (size_t field = 0; field < sizeof(struct Layout) / sizeof(int); ++field) {
+            ((int*)&model.layout)[field] += nothing;
+        }
+        model.layout.task = FRAME_TASK;
+#endif
 #ifndef PARTITIONED
         if (SUMMARIZES && are_summaries_done(&model, run)) {
             break;
