@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(buoylab LANGUAGES CXX)
 
 option(BUOYLAB_SCALAR "Build no vector code, as for a compiler without vector types" OFF)
-option(BUOYLAB_OPENCL "Build the OpenCL module when its headers and loader are found" ON)
+option(BUOYLAB_OPENCL "Build the OpenCL module, which needs neither headers nor a loader" ON)
 option(BUOYLAB_PYTHON "Build the Python modules, and the reference that only they use" ON)
 option(BUOYLAB_WERROR "Treat warnings as errors" OFF)
 
@@ -26,6 +26,15 @@ else()
   # Without contraction, every instruction set rounds alike.
   add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra
                       $<$<BOOL:${BUOYLAB_WERROR}>:-Werror>)
+endif()
+if(MINGW)
+  # The modules then need no library that Windows lacks.
+  add_link_options(-static)
+  add_compile_options(-Wa,-mbig-obj)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # On Windows GCC aligns the stack to 16 bytes, and still spills AVX registers as if to 32 or 64.
+    add_compile_options(-Wa,-muse-unaligned-vector-move)
+  endif()
 endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # libstdc++ 12's stable algorithms call a deprecated function.
@@ -84,9 +93,6 @@ target_compile_options(_core PRIVATE $<$<CONFIG:Sanitize>:-O0>) # optimizing tak
 install(TARGETS _core DESTINATION buoylab)
 
 if(BUOYLAB_OPENCL)
-  find_package(OpenCL 1.2)
-endif()
-if(BUOYLAB_OPENCL AND OpenCL_FOUND)
   file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.h kernels/*.cl)
   set(embedded ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp)
   add_custom_command(
@@ -97,9 +103,7 @@ if(BUOYLAB_OPENCL AND OpenCL_FOUND)
     VERBATIM)
   file(GLOB opencl_sources CONFIGURE_DEPENDS cpp/opencl/*.cpp)
   pybind11_add_module(_opencl NO_EXTRAS cpp/bindings/opencl.cpp ${opencl_sources} ${embedded})
-  target_link_libraries(_opencl PRIVATE packing OpenCL::OpenCL)
+  target_link_libraries(_opencl PRIVATE packing)
   target_compile_options(_opencl PRIVATE $<$<CONFIG:Sanitize>:-O0>)
   install(TARGETS _opencl DESTINATION buoylab)
-else()
-  message(STATUS "Building buoylab without OpenCL; buoylab.devices() will be empty")
 endif()

@@ -17,7 +17,7 @@ MAY_INCLUDE = {
     "model": {"model"},
     "reference": {"reference", "model", "Eigen", "unsupported", "boost"},
     "realtime": {"realtime", "physics", "model"},
-    "opencl": {"opencl", "realtime", "model", "CL", "OpenCL"},
+    "opencl": {"opencl", "realtime", "model"},
     "bindings": {"bindings", "opencl", "realtime", "reference", "model", "pybind11"},
 }
 
@@ -52,7 +52,7 @@ def test_the_widest_lanes_of_this_processor_are_used():
 @pytest.mark.skipif(not IS_SCALAR_BUILD, reason="./run test-scalar builds without OpenCL")
 def test_a_build_without_opencl_says_how_to_add_it():
     assert bl.devices() == []
-    with pytest.raises(bl.DeviceError, match=r"built without OpenCL.*ocl-icd-opencl-dev"):
+    with pytest.raises(bl.DeviceError, match="built with BUOYLAB_OPENCL=OFF"):
         bl.compare(bl.examples.scene(), backend="opencl")
 
 

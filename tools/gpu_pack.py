@@ -5,7 +5,6 @@ That machine needs only the same minor version of Python, a C library as new, an
 
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
@@ -57,10 +56,10 @@ def _gather(folder: Path) -> None:
             if is_needed and {"tests", "__pycache__", ".."}.isdisjoint(file.parts):
                 (packages / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(str(file.locate()), packages / file)
-    libraries = subprocess.check_output(["ldd", str(_opencl.__file__)], text=True)
-    [loader] = re.findall(r"libOpenCL\S* => (\S+)", libraries)
+    buoylab.devices()  # This loads the loader.
+    [loader] = set(re.findall(r"/\S*/libOpenCL\.so\S*", Path("/proc/self/maps").read_text()))
     (folder / "loader").mkdir()
-    shutil.copy(loader, folder / "loader")
+    shutil.copy(loader, folder / "loader" / "libOpenCL.so.1")
 
 
 def pack(folder: Path) -> int:

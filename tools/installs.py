@@ -144,14 +144,6 @@ def sdist(installs: Installs) -> None:
     installs.study(python, *WITH_AND_WITHOUT_OPENCL)
 
 
-def no_headers(installs: Installs) -> None:
-    """From the sdist, where the build finds no OpenCL."""
-    python = installs.environment("no-headers")
-    hiding = "CMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON"
-    installs.pip(python, "install", installs.sdist, CXX="g++", SKBUILD_CMAKE_DEFINE=hiding)
-    installs.study(python, "no-headers")
-
-
 def git(installs: Installs) -> None:
     """From a git URL of the last commit, with GCC, on the newest Python that is installed."""
     newest = next(filter(None, map(installed_python, range(OLDEST + 10, OLDEST - 1, -1))))
@@ -186,9 +178,7 @@ def suite(installs: Installs) -> None:
     installs.test(python, "-n", "auto", "--dist", "worksteal")
 
 
-CASES = {
-    case.__name__.replace("_", "-"): case for case in (sdist, no_headers, git, wheel, lowest, suite)
-}
+CASES = {case.__name__: case for case in (sdist, git, wheel, lowest, suite)}
 
 
 def main(arguments: list[str]) -> None:

@@ -1,6 +1,6 @@
 """Checks an installed buoylab on the main study. tools/installs.py runs it in each environment.
 
-usage: main_study.py {device,no-driver,no-loader,no-headers}
+usage: main_study.py {cpu,device,no-driver,no-loader}
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import platform
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -26,12 +27,12 @@ from cases import BOAT, READBACKS, late_loop, pontoon_boat, poses  # noqa: E402
 ADVICE = {
     "no-driver": "there is no OpenCL device. Install your GPU's OpenCL driver",
     "no-loader": "OpenCL's loader is missing",
-    "no-headers": "buoylab was built without OpenCL",
 }
 
 
 def demo(backend: str, folder: str) -> subprocess.CompletedProcess[str]:
-    command = [Path(sys.executable).with_name("buoylab"), "demo", "--json", "--backend", backend]
+    script = Path(sysconfig.get_path("scripts"), "buoylab")
+    command = [script, "demo", "--json", "--backend", backend]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
@@ -97,6 +98,9 @@ def main(state: str) -> None:
         check_readme()
         check_expected_runs("opencl")
         check_demo("opencl")
+    elif state == "cpu":
+        check_readme()
+        check_demo("cpu")
     else:
         check_refusal(ADVICE[state])
         check_demo("cpu")

@@ -1,4 +1,4 @@
-// The module buoylab._opencl, apart from _core because it cannot load without an OpenCL loader.
+// The module buoylab._opencl, which runs the kernels on a device.
 
 #include "bindings/bindings.h"
 #include "opencl/api.h"
@@ -22,7 +22,15 @@ PYBIND11_MODULE(_opencl, module) {
         .def_readonly("has_ieee_floats", &DeviceInfo::has_ieee_floats)
         .def_readonly("has_our_byte_order", &DeviceInfo::has_our_byte_order);
 
-    module.def("list_devices", &list_devices, py::call_guard<py::gil_scoped_release>());
+    module.def(
+        "list_devices",
+        [](const py::function& address_of) {
+            link_functions(
+                [&](const char* name) { return address_of(name).cast<std::uintptr_t>(); });
+            const py::gil_scoped_release released;
+            return list_devices();
+        },
+        "address_of"_a);
     using Sizes = std::vector<std::size_t>;
     py::class_<Tuning>(module, "Tuning")
         .def(py::init())

@@ -2,20 +2,33 @@
 
 // OpenCL's C interface, with owned handles and checked calls.
 
-#define CL_TARGET_OPENCL_VERSION 120
-#ifdef __APPLE__
-#include <OpenCL/opencl.h>
-#else
-#include <CL/cl.h>
-#endif
-
 #include <algorithm>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
 
+#include "opencl/specification.h"
+
 namespace buoylab::opencl {
+
+#define DEFINE_CONSTANT(type, name, value) inline constexpr type name = value;
+EACH_OPENCL_ERROR(DEFINE_CONSTANT)
+EACH_OPENCL_CONSTANT(DEFINE_CONSTANT)
+#undef DEFINE_CONSTANT
+
+#define DEFINE_POINTER(name, ...) inline std::add_pointer_t<__VA_ARGS__> name = nullptr;
+EACH_OPENCL_FUNCTION(DEFINE_POINTER)
+#undef DEFINE_POINTER
+
+// Points each function at the loader's own. It must come before any other call.
+inline void link_functions(const std::function<std::uintptr_t(const char*)>& address_of) {
+#define LINK(name, ...) name = reinterpret_cast<decltype(name)>(address_of(#name));
+    EACH_OPENCL_FUNCTION(LINK) // NOLINT(performance-no-int-to-ptr)
+#undef LINK
+}
 
 // The name of an error code, and what it may mean to a user.
 std::string explained(cl_int status);
@@ -26,11 +39,11 @@ inline void check(cl_int status, const char* call) {
     }
 }
 
-template <auto release> struct Releaser {
+template <auto& release> struct Releaser {
     void operator()(auto* handle) const { release(handle); }
 };
 
-template <class Handle, auto release>
+template <class Handle, auto& release>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
 
 using Context = Owned<cl_context, clReleaseContext>;

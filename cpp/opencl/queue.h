@@ -105,7 +105,7 @@ class Queue {
     template <class... Arguments>
     void cover(const Launches& grid, const Checkpoint& checkpoint, const Kernel& kernel,
                const Arguments&... arguments) const {
-        if (grid.groups * grid.group_size > CL_UINT_MAX) {
+        if (grid.groups * grid.group_size > UINT32_MAX) {
             throw std::invalid_argument("a device can take 2³² points at once");
         }
         for (std::size_t first = 0; first < grid.groups; first += grid.groups_per_launch) {

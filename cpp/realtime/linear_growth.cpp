@@ -155,11 +155,12 @@ std::vector<std::optional<Matrices>> matrices_of(Probe& probe, double seconds,
         behind[1] = probe.take(direction((index + 1) % direction_count), 1, checkpoint);
 
         for (std::size_t body = 0; body < found.size(); ++body) {
+            std::optional<Matrices>& matrices = found[body];
             double misfit = 0;
-            for (std::size_t place = 0; found[body] && place < 2 * size; ++place) {
+            for (std::size_t place = 0; matrices && place < 2 * size; ++place) {
                 const double plus = ahead[place / size][body][place % size];
                 const double minus = behind[place / size][body][place % size];
-                Deviation& row = (*found[body])[place / size][place % size];
+                Deviation& row = (*matrices)[place / size][place % size];
                 if (index < size) {
                     row[index] = (plus - minus) / 2;
                 }
@@ -170,7 +171,7 @@ std::vector<std::optional<Matrices>> matrices_of(Probe& probe, double seconds,
                     std::pow(plus - middle - expected, 2) + std::pow(middle - minus - expected, 2);
             }
             if (!(std::sqrt(misfit) < max_misfit * seconds)) {
-                found[body].reset();
+                matrices.reset();
             }
         }
     }
@@ -288,7 +289,8 @@ bool has_one_late_term(const Loop& loop) {
 
 } // namespace
 
-std::vector<double> linear_growth(LoadedWater& water, std::shared_ptr<const Buoyancy> buoyancy,
+std::vector<double> linear_growth(LoadedWater& water,
+                                  const std::shared_ptr<const Buoyancy>& buoyancy,
                                   const std::vector<Run>& bodies, const Clock& clock,
                                   std::span<const Index> body_of_run, std::span<const Index> ends,
                                   const Checkpoint& checkpoint) {
@@ -336,7 +338,8 @@ std::vector<double> linear_growth(LoadedWater& water, std::shared_ptr<const Buoy
                 const std::size_t run = runs[std::min(first + lane, runs.size() - 1)];
                 follower.set_run(lane, run, bodies[body_of_run[run]].perturbation);
                 for (std::size_t kind = 0; kind < matrices.size(); ++kind) {
-                    follower.set_matrices(lane, kind, matrices[kind][body_of_run[run]].value());
+                    follower.set_matrices(lane, kind,
+                                          matrices[kind][body_of_run[run]].value_or(Matrices{}));
                 }
                 end = std::max(end, ends[run]);
             }

@@ -22,7 +22,8 @@ namespace buoylab::realtime {
 // `bodies` are the distinct runs, each at its rest, and `water` is calm, in float64 on the CPU. Run
 // i of the clock is body `body_of_run[i]`, and is followed up to tick `ends[i]`. Its rate is the
 // slope of the logarithm of its size over the second half.
-std::vector<double> linear_growth(LoadedWater& water, std::shared_ptr<const Buoyancy> buoyancy,
+std::vector<double> linear_growth(LoadedWater& water,
+                                  const std::shared_ptr<const Buoyancy>& buoyancy,
                                   const std::vector<Run>& bodies, const Clock& clock,
                                   std::span<const Index> body_of_run, std::span<const Index> ends,
                                   const Checkpoint& checkpoint);

@@ -50,7 +50,18 @@ constexpr int lanes = 1;
 
 FUNCTION real splat(scalar value) { return value; }
 FUNCTION real square_root(real value) { return SCALAR_ROOT(value); }
+#if defined(__MINGW32__) && defined(__x86_64__) // MinGW's own fma rounds more than once.
+namespace emulated {
+using real = scalar __attribute__((vector_size(16)));
+using mask = decltype(real{} < real{});
+#include "realtime/fused_in_software.h"
+} // namespace emulated
+FUNCTION real fused(real a, real b, real c) {
+    return emulated::fused(emulated::real{a}, emulated::real{b}, emulated::real{c})[0];
+}
+#else
 FUNCTION real fused(real a, real b, real c) { return SCALAR_FUSED(a, b, c); }
+#endif
 FUNCTION bool any_lane(mask condition) { return condition; }
 FUNCTION scalar first_lane(real value) { return value; }
 FUNCTION real load_lanes(const scalar* from) { return *from; }

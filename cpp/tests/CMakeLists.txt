@@ -1,4 +1,8 @@
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+find_path(khronos_headers CL/cl.h)
+if(NOT khronos_headers OR CMAKE_CROSSCOMPILING)
+  list(FILTER test_sources EXCLUDE REGEX "test_specification")
+endif()
 add_executable(core_tests ${test_sources})
 target_link_libraries(core_tests PRIVATE realtime doctest::doctest nlohmann_json::nlohmann_json)
 target_compile_definitions(core_tests PRIVATE EXPECTED_FOLDER="${PROJECT_SOURCE_DIR}/tests/expected")

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -71,9 +73,11 @@ inline Run body_of(double mass, const Triple& inertia) {
 // Every row's record, as [RecordField][run][row].
 class Trajectories {
   public:
-    Trajectories(const Water& water, const BatchDef& definition, Precision precision)
+    Trajectories(const Water& water, const BatchDef& definition, Precision precision,
+                 const std::optional<std::string>& instruction_set = {})
         : runs_(definition.runs.size()), rows_(definition.row_count()) {
-        const auto loaded = cpu_backend({})->load(std::make_shared<Water>(water), precision);
+        const auto loaded =
+            cpu_backend(instruction_set)->load(std::make_shared<Water>(water), precision);
         const std::unique_ptr<Batch> batch = loaded->start(definition);
         values_.resize(batch->layout().record_size * runs_ * rows_);
         batch->advance({0, rows_}, values_, [] {});
@@ -82,6 +86,8 @@ class Trajectories {
     [[nodiscard]] double at(std::size_t field, std::size_t run, std::size_t row) const {
         return values_.at((field * runs_ + run) * rows_ + row);
     }
+
+    [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
   private:
     std::size_t runs_, rows_;

@@ -144,7 +144,7 @@ def test_a_range_of_frame_rates_holds_just_beside_the_physics_rate(fps):
     found = bl.stability(scene, loop)
     if fps in (30, 50):
         assert found.lowest_fps is None
-        assert "It is not stable at " in str(found)
+        assert "not stable at " in str(found)
         assert "down to" not in str(found)
     else:
         assert 51 < found.lowest_fps <= 60

@@ -385,6 +385,7 @@ PLOTS = [
     f"plot.error_against_cost({_result_of('volume_study')})",
     f"plot.water_error({_result_of('compare_waters')})",
     "plot.water(SEA, x=[0, 9], pixels=8)",
+    "plot.waterline(SCENE)",
     "plot.spectrum(SPECTRUM)",
     "plot.radiation(once('forces.Radiation.hemisphere(1)'))",
     "plot.flow(waves.FlowMap(FLOW, size=30))",

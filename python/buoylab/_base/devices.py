@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
+import ctypes
 import importlib.util
 import os
 import re
+import sys
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 PRECISIONS = ("float32", "float64")
 
-_DRIVER_ADVICE = "your GPU's OpenCL driver, or pocl-opencl-icd to run it on the CPU"
+_DRIVER_ADVICE = "your GPU's OpenCL driver" + (
+    ", or pocl-opencl-icd to run it on the CPU" if sys.platform == "linux" else ""
+)
 
 
 class DeviceError(ValueError):
@@ -72,19 +75,28 @@ def _process_of_drivers() -> int:
 @cache
 def _ask_drivers() -> tuple[tuple[Device, ...], str]:
     if importlib.util.find_spec("buoylab._opencl") is None:
-        return (), (
-            "buoylab was built without OpenCL. Install the headers and loader (on Debian and "
-            f"Ubuntu: apt install ocl-icd-opencl-dev) and {_DRIVER_ADVICE}; then install buoylab "
-            "again with pip's --force-reinstall --no-cache-dir"
-        )
+        return (), "buoylab was built with BUOYLAB_OPENCL=OFF. Install it again without that"
     try:
-        opencl = importlib.import_module("buoylab._opencl")
-    except ImportError as error:
-        return (), (
-            f"OpenCL's loader is missing ({error}). Install it (on Debian and Ubuntu: apt install "
-            f"ocl-icd-libopencl1) and {_DRIVER_ADVICE}"
-        )
-    return _usable(opencl.list_devices())
+        loader = _loader()
+    except OSError as error:
+        return (), f"OpenCL's loader is missing ({error}). Install {_DRIVER_ADVICE}"
+    from .. import _opencl
+
+    return _usable(
+        _opencl.list_devices(lambda name: ctypes.cast(loader[name], ctypes.c_void_p).value or 0)
+    )
+
+
+def _loader() -> ctypes.CDLL:
+    """The library that passes OpenCL's calls to the drivers, and that comes with each of them."""
+    if sys.platform == "win32":
+        return ctypes.CDLL("OpenCL.dll")
+    if sys.platform == "darwin":
+        return ctypes.CDLL("/System/Library/Frameworks/OpenCL.framework/OpenCL")
+    ctypes.CDLL("libOpenCL.so.1", ctypes.RTLD_GLOBAL)
+    return ctypes.CDLL(
+        None
+    )  # Here a debugger that LD_PRELOAD names, such as Oclgrind, comes first.
 
 
 def _usable(listed: list[DeviceInfo]) -> tuple[tuple[Device, ...], str]:

@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import buoylab as bl
 import numpy as np
 import pytest
@@ -115,18 +117,19 @@ def test_batches_do_not_change_the_result(monkeypatch):
 
 
 def test_progress_reaches_the_end(monkeypatch):
-    bars = []
+    counts = []
     make_bar = grid.progress_bar
 
+    @contextmanager
     def kept(*arguments, **options):
-        bars.append(make_bar(*arguments, **options))
-        return bars[0]
+        with make_bar(*arguments, **options) as bar:
+            yield bar
+            counts.append((bar.n, bar.total))  # The bar is filled after this, whatever it counted.
 
     monkeypatch.setattr(grid, "progress_bar", kept)
     over = {"body.mass": [1200, 9000], "water.amplitude": [0, 0.1], "delay": range(3)}
     bl.sweep(pontoon_boat(duration=1), LOOP, over)
-    assert bars[0].total == 12
-    assert bars[0].n == pytest.approx(12)
+    assert counts == [(pytest.approx(12), 12)]
 
 
 @pytest.mark.slow

@@ -12,8 +12,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - name: Install OpenCL on the CPU, for shaders and the opencl backend
-        run: sudo apt-get update && sudo apt-get install -y ocl-icd-opencl-dev pocl-opencl-icd
+      - name: Install OpenCL on the CPU, for the opencl backend
+        run: sudo apt-get update && sudo apt-get install -y pocl-opencl-icd
       - run: pip install ./third_party/buoylab pytest pytest-xdist
       - run: pytest -n auto --ignore=third_party --buoylab-require-backend --junitxml=boats.xml
       - uses: actions/upload-artifact@v4
