@@ -124,6 +124,9 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
         own_start(item, SUMMARIZES ? SUMMARY_RESULT_SIZE : piece.row_count * layout.record_size);
     const int end = min(first + count, end_of_rows(own_run, piece));
     Row row = row_at(&model, own_run, tables, piece, first);
+#if GENERAL_STEP && GROUPS_AT_ONCE == 1
+    const struct Layout own_layout = model.layout;
+#endif
     for (int index = first; index < end; ++index) {
         // No stage is negative, but a compiler cannot know that. Otherwise it would work out the
         // address of each field before the loop, and spill them.
@@ -131,7 +134,7 @@ __kernel WHOLE_TILES void advance(uint first_item, struct Layout layout, GLOBAL 
         GLOBAL real* run = own_run + nothing;
         records += nothing;
 #if GENERAL_STEP && GROUPS_AT_ONCE == 1 // The same goes for its many offsets, which are all ints.
-        model.layout = layout;
+        model.layout = own_layout;
 #pragma unroll
         for (size_t field = 0; field < sizeof(struct Layout) / sizeof(int); ++field) {
             ((int*)&model.layout)[field] += nothing;

@@ -29,6 +29,7 @@ from hypothesis import strategies as st
 
 pytestmark = pytest.mark.slow
 
+NEUTRAL = 0.02  # 1/s; up to this growth rate, the verdict comes from a release
 EXTREMES = ["0", "-1", "0.5", "3", "1e-9", "1e-29", "5e-324", "1e9", "1e29", "-1e29"]
 NUMBERS = [*EXTREMES, "nan", "inf", "-inf", "1e308", "2**63", "10**400"]
 MISFITS = ["None", "True", "'x'", "''", "b'x'", "1j", "object()", "BOX", "{}", "{1: 2}", "[]"]
@@ -130,7 +131,8 @@ def assert_sound_dataset(result):
             if "solver" not in result.dims:
                 assert (np.isfinite(result[name]) | ~is_ok).all(), f"{name} is not finite, but ok"
     if "stable" in result:
-        assert not (result.stable & ~(result.growth_rate < 0)).any(), "it grows, but is stable"
+        grows = ~(result.growth_rate < NEUTRAL)
+        assert not (result.stable & grows).any(), "it grows, but is stable"
 
 
 def assert_sound_record(result):
@@ -145,7 +147,7 @@ def assert_sound_record(result):
         assert_finite(stiffness=result.stiffness, heights=[result.draft, result.gm_transverse])
         assert min(result.volume, result.wetted_area, result.waterplane_area) >= 0, result
     elif kind == "Stability":
-        assert not result.stable or result.growth_rate < 0, result
+        assert not result.stable or result.growth_rate < NEUTRAL, result
 
 
 def try_call(call, changed, use):

@@ -17,13 +17,19 @@ def coupled_coefficients():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("form", "integrator", "order"), [("implicit", "verlet", 2), ("lagged", "semi_implicit", 1)]
+    ("form", "integrator", "against", "order"),
+    [
+        ("implicit", "verlet", "still", 2),
+        ("implicit", "verlet", "waves", 1),  # The water's acceleration is a backward difference.
+        ("lagged", "semi_implicit", "waves", 1),
+    ],
 )
-def test_the_loop_and_its_ledger_converge_on_the_reference(form, integrator, order, backend):
-    radiation = coupled_coefficients()
-    scene = lopsided_hull(
-        forces=bl.forces.Radiation(radiation.added_mass / 5, radiation.damping), duration=1
-    )
+def test_the_loop_and_its_ledger_converge_on_the_reference(
+    form, integrator, against, order, backend
+):
+    coupled = coupled_coefficients()
+    radiation = bl.forces.Radiation(coupled.added_mass / 5, coupled.damping, against=against)
+    scene = lopsided_hull(forces=radiation, duration=1)
     truth = bl.simulate(scene, bl.Reference())
     misses = []
     for every in (4, 16):

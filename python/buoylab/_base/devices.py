@@ -94,9 +94,8 @@ def _loader() -> ctypes.CDLL:
     if sys.platform == "darwin":
         return ctypes.CDLL("/System/Library/Frameworks/OpenCL.framework/OpenCL")
     ctypes.CDLL("libOpenCL.so.1", ctypes.RTLD_GLOBAL)
-    return ctypes.CDLL(
-        None
-    )  # Here a debugger that LD_PRELOAD names, such as Oclgrind, comes first.
+    # In the process's own names, a debugger that LD_PRELOAD gives, such as Oclgrind, comes first.
+    return ctypes.CDLL(None)
 
 
 def _usable(listed: list[DeviceInfo]) -> tuple[tuple[Device, ...], str]:
