@@ -62,8 +62,8 @@ def check_demo(backend: str) -> None:
 def check_readme() -> None:
     example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     output = subprocess.check_output([sys.executable, "-I", "-c", example[0]], text=True)
-    rates = dict(re.findall(r"^(\w+) .*?(-?\d+\.\d+)", output, re.MULTILINE))
-    assert float(rates["height"]) < 0 < float(rates["force"]), output
+    *_, height, force = re.findall(r"^growth_rate.*", output, re.MULTILINE)[0].split()
+    assert float(height) < 0 < float(force), output
 
 
 def check_expected_runs(backend: str) -> str:

@@ -21,8 +21,9 @@ WINE = os.environ | {
     "WINEPREFIX": str(FOLDER / "wine"),
     "WINEDEBUG": "-all",
     # Wine's own C library lacks functions that NumPy needs.
-    "WINEDLLOVERRIDES": "ucrtbase=n;mscoree=;mshtml=",
+    "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree=;mshtml=",
     "WINEPATH": f"{HOME / 'Library' / 'bin'};{HOME / 'Scripts'}",
+    "MPLBACKEND": "agg",  # Wine may have no display.
     "CI": "",  # There is no OpenCL driver and no engine, so their tests are skipped.
 }
 # Wine has no WMI, and Python 3.12 would wait for it.
@@ -64,6 +65,13 @@ def make_python() -> None:
     in_wine("-m", "ensurepip")
 
 
+def add_random_numbers() -> None:
+    """Modules in Rust, such as pydantic's, take them from a library that Wine 8 lacks."""
+    exports = FOLDER / "bcryptprimitives.def"
+    exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    run("x86_64-w64-mingw32-g++-posix", "-shared", exports, "-o", HOME / "bcryptprimitives.dll")
+
+
 def build_wheel() -> Path:
     wheels = FOLDER / "wheels"
     shutil.rmtree(wheels, ignore_errors=True)
@@ -95,6 +103,7 @@ def install(wheel: Path) -> None:
 def main(pytest_arguments: list[str]) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     make_python()
+    add_random_numbers()
     install(build_wheel())
     if not pytest_arguments:
         print("== The main study, through the command line", flush=True)
