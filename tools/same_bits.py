@@ -1,10 +1,14 @@
 """Runs every force law and kind of water, to compare one platform's results with another's.
 
-usage: same_bits.py {write,compare} FILE.npz
+usage: same_bits.py {write,compare} FILE
+
+The scenes travel in the file, since NumPy's sines and exponentials differ between platforms in the
+last bit, and so would a mesh or an ocean that each made for itself.
 """
 
 from __future__ import annotations
 
+import pickle
 import sys
 import warnings
 from collections.abc import Iterator
@@ -21,6 +25,9 @@ sys.path += [str(TESTS / "support"), str(TESTS / "opencl")]
 from cases import poses  # noqa: E402
 from device_cases import CURRENT, SEA, SHADER, laws, loop_of, scene_of  # noqa: E402
 
+# LAPACK places the points at which a hull feels the moving water, and its builds round differently.
+WITHIN_ROUNDING = {"added mass on a hull in float64": 1e-14}
+
 
 def scenes() -> Iterator[tuple[str, bl.Scenario]]:
     for law in laws(3):
@@ -33,16 +40,17 @@ def scenes() -> Iterator[tuple[str, bl.Scenario]]:
     for name, water in waters.items():
         yield name, scene_of("pontoons", 7, frames=150, water=water)
     moving = [bl.forces.Radiation([90, 200, 700, 90, 300, 90], 300)]
-    yield "added mass", scene_of("hull", 12, frames=150)._replace(forces=moving)
+    yield "added mass on a hull", scene_of("hull", 12, frames=150)._replace(forces=moving)
+    yield "added mass on pontoons", scene_of("pontoons", 7, frames=150)._replace(forces=moving)
     yield "example", bl.examples.scene()
 
 
-def results(backend: Lanes) -> dict[str, np.ndarray]:
+def results(named: dict[str, bl.Scenario], backend: Lanes) -> dict[str, np.ndarray]:
     return {
         f"{name} in {precision}": poses(
             bl.simulate(scene, loop_of(precision=precision, backend=backend))
         )
-        for name, scene in scenes()
+        for name, scene in named.items()
         for precision in ("float32", "float64")
     }
 
@@ -50,16 +58,22 @@ def results(backend: Lanes) -> dict[str, np.ndarray]:
 def main(task: str, path: str) -> None:
     warnings.simplefilter("ignore", bl.BuoylabWarning)  # of coarse meshes and oceans
     if task == "write":
-        np.savez(path, **results(Lanes("scalar")))
+        named = dict(scenes())
+        Path(path).write_bytes(pickle.dumps((named, results(named, Lanes("scalar")))))
         return
-    expected, different = np.load(path), []
+    named, expected = pickle.loads(Path(path).read_bytes())
+    different, is_wrong = {}, False
     for lanes in _core.instruction_sets():
-        for name, found in results(Lanes(lanes)).items():
+        for name, found in results(named, Lanes(lanes)).items():
             if found.tobytes() != expected[name].tobytes():
-                different.append(f"{lanes}, {name}: by {abs(found - expected[name]).max():.1e}")
-    if different:
-        sys.exit("\n".join(["These runs differ:", *different]))
-    print(f"{len(expected)} runs have the same bits in {', '.join(_core.instruction_sets())}")
+                different[name] = miss = abs(found - expected[name]).max()
+                print(f"{lanes}, {name}: differs by {miss:.1e}")
+                is_wrong |= not miss < WITHIN_ROUNDING.get(name, 0)
+    print(
+        f"{len(expected) - len(different)} of {len(expected)} runs have the same bits in "
+        f"{', '.join(_core.instruction_sets())}"
+    )
+    sys.exit(int(is_wrong))
 
 
 if __name__ == "__main__":

@@ -109,8 +109,8 @@ def main(pytest_arguments: list[str]) -> None:
         print("== The main study, through the command line", flush=True)
         in_wine("-I", ROOT / "tools" / "main_study.py", "cpu", cwd=FOLDER)
         print("== The same bits as on Linux", flush=True)
-        run(sys.executable, ROOT / "tools" / "same_bits.py", "write", FOLDER / "linux.npz")
-        in_wine("-I", ROOT / "tools" / "same_bits.py", "compare", FOLDER / "linux.npz")
+        run(sys.executable, ROOT / "tools" / "same_bits.py", "write", FOLDER / "linux.pickle")
+        in_wine("-I", ROOT / "tools" / "same_bits.py", "compare", FOLDER / "linux.pickle")
     usual = ["-n", "auto", "--dist", "worksteal", "-m", "not slow or platform"]
     in_wine("-m", "pytest", "-q", "-p", "no:cacheprovider", *(pytest_arguments or usual))
 
