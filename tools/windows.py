@@ -28,6 +28,8 @@ WINE = os.environ | {
 }
 # Wine has no WMI, and Python 3.12 would wait for it.
 STARTUP = 'import sys; sys.modules["_wmi"] = None\n'
+# Windows's clock ticks 64 times a second. On Wine's finer one, Dask waits for ever to see it rest.
+STARTUP += "import time; time.time = lambda now=time.time: int(64 * now()) / 64\n"
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> None:
@@ -53,7 +55,7 @@ def in_wine(*arguments: str | Path, cwd: Path = ROOT) -> None:
 
 
 def make_python() -> None:
-    if (PACKAGES / "wine.pth").exists():
+    if (PACKAGES / "pip").exists():
         return
     if not shutil.which("micromamba"):
         sys.exit("This needs micromamba on the PATH, to fetch conda-forge's Python for Windows.")
@@ -61,12 +63,13 @@ def make_python() -> None:
     run("micromamba", "create", "-q", "-y", "-p", HOME, *channel, f"python={MAJOR}.{MINOR}")
     subprocess.run(["wineboot", "--init"], env=WINE, capture_output=True, check=True)
     subprocess.run(["winecfg", "-v", "win10"], env=WINE, capture_output=True, check=True)
-    (PACKAGES / "wine.pth").write_text(STARTUP)
+    make_up_for_wine()
     in_wine("-m", "ensurepip")
 
 
-def add_random_numbers() -> None:
-    """Modules in Rust, such as pydantic's, take them from a library that Wine 8 lacks."""
+def make_up_for_wine() -> None:
+    (PACKAGES / "wine.pth").write_text(STARTUP)
+    # Modules in Rust, such as pydantic's, take random numbers from a library that Wine 8 lacks.
     exports = FOLDER / "bcryptprimitives.def"
     exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
     run("x86_64-w64-mingw32-g++-posix", "-shared", exports, "-o", HOME / "bcryptprimitives.dll")
@@ -103,7 +106,6 @@ def install(wheel: Path) -> None:
 def main(pytest_arguments: list[str]) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     make_python()
-    add_random_numbers()
     install(build_wheel())
     if not pytest_arguments:
         print("== The main study, through the command line", flush=True)
