@@ -33,7 +33,7 @@ ADVICE = {
 def demo(backend: str, folder: str) -> subprocess.CompletedProcess[str]:
     script = Path(sysconfig.get_path("scripts"), "buoylab")
     command = [script, "demo", "--json", "--backend", backend]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
 
 
 def check_growth_rates(runs: list[dict[str, float]]) -> None:

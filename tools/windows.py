@@ -26,10 +26,6 @@ WINE = os.environ | {
     "MPLBACKEND": "agg",  # Wine may have no display.
     "CI": "",  # There is no OpenCL driver and no engine, so their tests are skipped.
 }
-# Wine has no WMI, and Python 3.12 would wait for it.
-STARTUP = 'import sys; sys.modules["_wmi"] = None\n'
-# Windows's clock ticks 64 times a second. On Wine's finer one, Dask waits for ever to see it rest.
-STARTUP += "import time; time.time = lambda now=time.time: int(64 * now()) / 64\n"
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> None:
@@ -68,7 +64,7 @@ def make_python() -> None:
 
 
 def make_up_for_wine() -> None:
-    (PACKAGES / "wine.pth").write_text(STARTUP)
+    shutil.copy(ROOT / "tools" / "wine_startup.py", PACKAGES / "sitecustomize.py")
     # Modules in Rust, such as pydantic's, take random numbers from a library that Wine 8 lacks.
     exports = FOLDER / "bcryptprimitives.def"
     exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
@@ -100,7 +96,8 @@ def install(wheel: Path) -> None:
     uv = [sys.executable, "-m", "uv", "pip", "install", "-q", "--target", PACKAGES]
     target = ["--python-platform", "x86_64-pc-windows-msvc", "--only-binary", ":all:"]
     run(*uv, *target, f"{wheel}[test]")
-    in_wine("-m", "pip", "install", "-q", "--no-index", "--no-deps", "--force-reinstall", wheel)
+    options = ["-q", "--no-index", "--no-deps", "--force-reinstall", "--no-warn-script-location"]
+    in_wine("-m", "pip", "install", *options, wheel)
 
 
 def main(pytest_arguments: list[str]) -> None:

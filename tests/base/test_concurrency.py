@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from cases import SEA, late_loop, lopsided_hull, pontoon_boat, poses
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.platform]
 
 
 def test_calls_from_several_threads_give_what_they_give_alone(backend):

@@ -1,19 +1,20 @@
 """Ctrl-C ends work that would otherwise take hours."""
 
-import signal
 import subprocess
 import sys
 
 import pytest
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.platform]
 
 SCRIPT = """
-import sys, threading, buoylab as bl
+import signal, sys, threading, buoylab as bl
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
 scene = bl.examples.scene()._replace(buoyancy=bl.forces.Hull(max_edge=0.03), duration=5000)
 loop = bl.FrameLoop(backend=sys.argv[1])
 bl.simulate(scene._replace(duration=0.02), loop)
-threading.Timer(2, lambda: print("running", flush=True)).start()
+# As on Windows, the signal arrives in another thread, so it breaks no wait of the main one.
+threading.Timer(2, signal.raise_signal, [signal.SIGINT]).start()
 try:
     {call}
 except KeyboardInterrupt:
@@ -22,7 +23,6 @@ print(bl.simulate(bl.examples.scene(), loop).status.item())
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize(
     ("call", "backend_name"),
     [
@@ -37,14 +37,5 @@ def test_ctrl_c(call, backend_name, request):
     if backend_name == "opencl":
         request.getfixturevalue("device")
     command = [sys.executable, "-c", SCRIPT.format(call=call), backend_name]
-
-    def listen():  # a shell's background jobs start with the signal ignored
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=listen) as child:
-        try:
-            assert child.stdout.readline() == "running\n"
-            child.send_signal(signal.SIGINT)
-            assert child.communicate(timeout=120)[0].split() == ["interrupted", "ok"]
-        finally:
-            child.kill()
+    output = subprocess.check_output(command, text=True, timeout=120)
+    assert output.split() == ["interrupted", "ok"]

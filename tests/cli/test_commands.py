@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import signal
@@ -45,6 +46,29 @@ def edit(old, new, path=LAUNCH):
     Path(path).write_text(text.replace(old, new), "utf-8")
 
 
+@pytest.mark.slow
+@pytest.mark.platform
+def test_a_pipe_gets_utf8_whatever_the_code_page():
+    folder = Path("mes bateaux é 船")
+    folder.mkdir()
+    mesh, page = Path(shutil.copy("cube.obj", folder)), folder / "Отчёт.html"
+
+    def check(path):
+        options = ["--mass", "205", "--drag", "2", "--duration", "2", "--report", page]
+        return subprocess.run(
+            [sys.executable, "-m", "buoylab", "check", path, *options, "--no-envelope"],
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"PYTHONIOENCODING": "cp437"},
+        )
+
+    done = check(mesh)
+    assert done.returncode == 0, done.stderr
+    assert str(mesh) in done.stdout
+    assert "<h1" in page.read_text("utf-8")
+    assert "沈.obj" in check(folder / "沈.obj").stderr
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys; from buoylab._cli import main; main(['--help']); print(*sys.modules)"
     words = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
@@ -53,6 +77,7 @@ def test_help_imports_nothing_heavy():
 
 
 @pytest.mark.slow
+@pytest.mark.platform
 def test_check_passes_and_fails_with_its_exit_codes(run):
     assert "PASSED" in run("check", LAUNCH)
     edit("delay = 1", "delay = 3")
@@ -107,6 +132,7 @@ def test_a_file_without_drag_is_told_so(run):
 
 
 @pytest.mark.slow
+@pytest.mark.platform
 def test_baselines(run):
     path = Path("scenarios/launch.baseline.json")
     assert "baseline is not checked" in run("check", LAUNCH, "--drag", "2.5")
@@ -452,6 +478,7 @@ def test_vectors_of_other_laws_meet_archimedes_in_calm_water(kind, run):
 
 
 @pytest.mark.slow
+@pytest.mark.platform
 def test_init_writes_a_file_that_checks_as_its_options_do(run):
     options = [*CUBE, "--up", "z", "--center-of-mass", "0", "0", "-0.3", "--duration", "2"]
     run("init", *options, "--out", "new/cube.toml")

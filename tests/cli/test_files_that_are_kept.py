@@ -1,5 +1,6 @@
 """Nothing replaces a file that buoylab did not write."""
 
+import contextlib
 import json
 from pathlib import Path
 
@@ -67,9 +68,9 @@ def test_an_update_keeps_a_file_that_is_no_baseline(name, content, capsys):
 
 def test_a_link_is_judged_by_what_it_leads_to():
     Path("package.json").write_text(PACKAGE)
-    try:
+    with contextlib.suppress(OSError):
         Path("a.json").symlink_to("package.json")
-    except OSError:
+    if not Path("a.json").is_symlink():
         pytest.skip("this system makes no links")
     with pytest.raises(ValueError, match="left as it is"):
         bl.testing.assert_baseline("a.json", *boat(), update=True)

@@ -199,3 +199,20 @@ def test_a_full_disk_leaves_the_earlier_result(scene, tmp_path):
     assert "cannot write run.nc" in done.stderr.splitlines()[-1]
     assert [path.name for path in tmp_path.iterdir()] == ["run.nc"]
     xr.testing.assert_identical(bl.load(tmp_path / "run.nc"), earlier)
+
+
+def test_a_file_that_is_open_is_replaced_or_left_whole(scene, tmp_path):
+    """Windows refuses to rename over a file that any program has open."""
+    path, earlier, later = tmp_path / "run.nc", *(STUDIES[n](scene) for n in ("simulate", "fleet"))
+    bl.save(later, path)
+    loaded = bl.load(path)
+    bl.save(earlier, path)  # What was loaded does not hold it open.
+    xr.testing.assert_identical(loaded, later)
+    with path.open("rb"):
+        if sys.platform == "win32":
+            with pytest.raises(PermissionError, match=r"run\.nc: .* another program has it open"):
+                bl.save(later, path)
+        else:
+            bl.save(later, path)
+    assert list(tmp_path.iterdir()) == [path]
+    xr.testing.assert_identical(bl.load(path), earlier if sys.platform == "win32" else later)

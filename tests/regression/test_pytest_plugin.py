@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from buoylab._files.scenario.text import read_toml
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.platform]
 
 ROOT = Path(__file__).resolve().parents[2]
 PLUGIN = read_toml(ROOT / "pyproject.toml")["project"]["entry-points"]["pytest11"]["buoylab"]

@@ -27,7 +27,10 @@ def write(path: Path, content: str | bytes | memoryview) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         _replace(target, data)
     except OSError as error:
-        raise OSError(error.errno, f"cannot write {path}: {error.strerror}") from None
+        cause = error.strerror
+        if isinstance(error, PermissionError) and os.name == "nt":
+            cause = f"{cause}. Close it if another program has it open"
+        raise OSError(error.errno, f"cannot write {path}: {cause}") from None
 
 
 def _replace(target: Path, data: bytes | memoryview) -> None:
@@ -35,7 +38,8 @@ def _replace(target: Path, data: bytes | memoryview) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-        if target.exists():
+        # On Windows a mode is only "read-only", and such a draft could not be removed.
+        if target.exists() and os.name == "posix":
             shutil.copymode(target, draft)
 
 

@@ -210,8 +210,10 @@ def demo(
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe may lack ± or m³
-        sys.stdout.reconfigure(errors="replace")
+    # A Windows pipe has the local code page, which may lack a minus sign or a file's name.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(None if arguments is None else list(arguments), prog_name="buoylab")
     except SystemExit as stop:
