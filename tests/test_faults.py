@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.importorskip("fcntl", reason="./run faults needs POSIX")
+
 ROOT = Path(__file__).resolve().parents[1]
 SPEC = importlib.util.spec_from_file_location("faults", ROOT / "tools" / "faults.py")
 faults = importlib.util.module_from_spec(SPEC)

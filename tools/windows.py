@@ -24,7 +24,6 @@ WINE = os.environ | {
     "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree=;mshtml=",
     "WINEPATH": f"{HOME / 'Library' / 'bin'};{HOME / 'Scripts'}",
     "MPLBACKEND": "agg",  # Wine may have no display.
-    "CI": "",  # There is no OpenCL driver and no engine, so their tests are skipped.
 }
 
 

@@ -31,7 +31,10 @@ def test_a_list_of_unlike_bodies_keeps_its_order(solver):
 def test_reference_samples_do_not_change_its_steps():
     dense = bl.simulate(pontoon_boat(), bl.Reference())
     sparse = bl.simulate(pontoon_boat(), bl.Reference(), times=[0, 1.5, 4])
-    xr.testing.assert_equal(sparse, dense.sel(time=sparse.time))
+    dense, volume = dense.sel(time=sparse.time), "submerged_volume"
+    xr.testing.assert_equal(sparse.drop_vars(volume), dense.drop_vars(volume))
+    # A sample's search for the water starts from that of the sample before.
+    np.testing.assert_allclose(sparse[volume], dense[volume], rtol=1e-13)
 
 
 def test_reference_ledger_counts_from_the_start_whatever_the_times():

@@ -1,5 +1,7 @@
 """The reference's own sine against libm's, read through the volume of a pontoon."""
 
+import sys
+
 import buoylab as bl
 import numpy as np
 import pytest
@@ -23,7 +25,12 @@ def rises_over(x, water, time):
 def test_a_sine_wave_is_right_to_rounding_at_any_angle(reach):
     x = reach * np.sin(np.arange(500))
     found = rises_over(x, bl.waves.Sine(0.5, 2 * np.pi), 0)
-    np.testing.assert_allclose(found, 0.5 * np.cos(x), rtol=0, atol=1e-15)
+    allowed = 1e-15
+    if sys.platform == "win32":
+        if reach > 1e18:
+            pytest.skip("MinGW's cosine gives no digit here, where angles lie 2,048 rad apart")
+        allowed += 1e-20 * reach  # It has 66 bits of π, which is far finer than the angle.
+    np.testing.assert_allclose(found, 0.5 * np.cos(x), rtol=0, atol=allowed)
 
 
 @pytest.mark.parametrize("time", [3, 2.0**40])
