@@ -92,9 +92,9 @@ def kernels(vector_bytes: int) -> dict[str, Kernel]:
 def main() -> None:
     widest = _core.instruction_sets()[-1]
     vector_bytes, flags = VECTORS[widest]
-    work = kernels(vector_bytes)
-    ceiling, times = 0.0, dict.fromkeys(work, np.inf)
     with tempfile.TemporaryDirectory() as folder, threads.limited_to(1):
+        work = kernels(vector_bytes)  # A water takes its number of threads when it is loaded.
+        ceiling, times = 0.0, dict.fromkeys(work, np.inf)
         program, source = Path(folder) / "ceiling", Path(__file__).with_name("ceiling.cpp")
         compiler = [os.environ.get("CXX", "c++"), "-std=c++17", "-O3", *flags]
         subprocess.run(
