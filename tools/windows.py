@@ -1,6 +1,7 @@
 """Cross-builds a wheel for Windows, installs it into a Windows Python under Wine, and tests it.
 
-All is kept in build/windows, so a second run is quick. Arguments replace those of pytest.
+All but Wine's own folder is kept in build/windows, so a second run is quicker.
+Arguments replace those of pytest.
 """
 
 from __future__ import annotations
@@ -15,10 +16,12 @@ ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "build" / "windows"
 HOME = FOLDER / "python"
 PACKAGES = HOME / "Lib" / "site-packages"
+# Wine's folder links to the whole disk, which a build of the sdist would follow from the checkout.
+PREFIX = Path.home() / ".cache" / "buoylab-wine"
 MAJOR, MINOR = sys.version_info[:2]
 
 WINE = os.environ | {
-    "WINEPREFIX": str(FOLDER / "wine"),
+    "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
     # Wine's own C library lacks functions that NumPy needs.
     "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree=;mshtml=",
@@ -49,6 +52,13 @@ def in_wine(*arguments: str | Path, cwd: Path = ROOT) -> None:
         sys.exit(f"Failed under Wine: python {' '.join(map(str, arguments))}")
 
 
+def make_wine() -> None:
+    if not PREFIX.exists():
+        PREFIX.mkdir(parents=True)
+        for command in (["wineboot", "--init"], ["winecfg", "-v", "win10"]):
+            subprocess.run(command, env=WINE, capture_output=True, check=True)
+
+
 def make_python() -> None:
     if (PACKAGES / "pip").exists():
         return
@@ -56,8 +66,6 @@ def make_python() -> None:
         sys.exit("This needs micromamba on the PATH, to fetch conda-forge's Python for Windows.")
     channel = ["--platform", "win-64", "-c", "conda-forge"]
     run("micromamba", "create", "-q", "-y", "-p", HOME, *channel, f"python={MAJOR}.{MINOR}")
-    subprocess.run(["wineboot", "--init"], env=WINE, capture_output=True, check=True)
-    subprocess.run(["winecfg", "-v", "win10"], env=WINE, capture_output=True, check=True)
     make_up_for_wine()
     in_wine("-m", "ensurepip")
 
@@ -101,6 +109,7 @@ def install(wheel: Path) -> None:
 
 def main(pytest_arguments: list[str]) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
+    make_wine()
     make_python()
     install(build_wheel())
     if not pytest_arguments:
