@@ -17,7 +17,7 @@ from user_files import provide
 pytestmark = pytest.mark.slow
 
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
-SETTING_UP = ("sudo ", "pip ", "git ", "cd ", "source ")
+SETTING_UP = ("sudo ", "winget ", "pip ", "git ", "cd ", "source ")
 
 
 class Reader:
