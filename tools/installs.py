@@ -165,7 +165,7 @@ def lowest(installs: Installs) -> None:
     python = installs.environment("lowest", installs.oldest_python)
     uv = [installs.tools / "uv", "pip", "install", "-q", "--python", python]
     run(*uv, "--resolution=lowest-direct", "-r", ROOT / "pyproject.toml")
-    run(*uv, installs.wheel, "pytest")
+    run(*uv, installs.wheel, "pytest", "jsonschema")
     installs.study(python, "device")
     # Old libraries call what the new ones beneath them have deprecated.
     installs.test(python, "tests/files", "tests/plot/test_plots.py", "-Wignore::DeprecationWarning")
