@@ -167,8 +167,9 @@ def lowest(installs: Installs) -> None:
     run(*uv, "--resolution=lowest-direct", "-r", ROOT / "pyproject.toml")
     run(*uv, installs.wheel, "pytest", "jsonschema")
     installs.study(python, "device")
-    # Old libraries call what the new ones beneath them have deprecated.
-    installs.test(python, "tests/files", "tests/plot/test_plots.py", "-Wignore::DeprecationWarning")
+    # Old libraries call what the new ones have deprecated, and word the same schema otherwise.
+    options = ["-Wignore::DeprecationWarning", "-k", "not test_the_published_schema_is_current"]
+    installs.test(python, "tests/files", "tests/plot/test_plots.py", *options)
 
 
 def suite(installs: Installs) -> None:
