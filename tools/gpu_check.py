@@ -21,7 +21,7 @@ import buoylab as bl  # noqa: E402
 import headline  # noqa: E402
 import numpy as np  # noqa: E402
 from _boat import SEA, boat  # noqa: E402
-from buoylab._base.devices import Backend  # noqa: E402
+from buoylab._base.devices import Backend, gpu_of  # noqa: E402
 from device_cases import CASES, every_live_readback, tuned  # noqa: E402
 
 LAYOUTS = {"a body on each work-item": "gpu", "a work-group for each body": "partitions"}
@@ -29,7 +29,7 @@ FPS, SECONDS = 60, 20
 
 
 def layouts_of(device: bl.Device) -> dict[str, str]:
-    if device.kind != "cpu":
+    if gpu_of(device):
         return LAYOUTS
     own = {"vector lanes": "native"} | LAYOUTS
     if device.platform == "Portable Computing Language":  # It takes hours to compile the barriers.

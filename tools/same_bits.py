@@ -25,8 +25,9 @@ sys.path += [str(TESTS / "support"), str(TESTS / "opencl")]
 from cases import poses  # noqa: E402
 from device_cases import CURRENT, SEA, SHADER, laws, loop_of, scene_of  # noqa: E402
 
-# LAPACK places the points at which a hull feels the moving water, and its builds round differently.
-WITHIN_ROUNDING = {"added mass on a hull in float64": 1e-14}
+# The points at which a body feels the moving water come from its rest, through the C library's
+# arcsine, and from LAPACK. Those round differently on each platform.
+WITHIN_ROUNDING = {f"added mass on {law} in float64": 1e-12 for law in ("a hull", "pontoons")}
 
 
 def scenes() -> Iterator[tuple[str, bl.Scenario]]:

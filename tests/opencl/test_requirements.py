@@ -39,6 +39,12 @@ def test_an_unfit_device_is_left_out_and_named(changes, reason, monkeypatch):
         bl.waves.Calm().height(0, 0, 0, backend="opencl")
 
 
+def test_intels_runtime_for_cpus_gets_the_layouts_of_a_gpu():
+    platforms = "Intel(R) OpenCL", "Portable Computing Language"
+    found, _ = devices._usable([listed(kind="cpu", platform=each) for each in platforms])
+    assert [devices.tuning_of(each).shaped_for_gpu for each in found] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("status", "words"),  # the numbers are those of the specification
     [

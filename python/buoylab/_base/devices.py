@@ -105,7 +105,9 @@ def _usable(listed: list[DeviceInfo]) -> tuple[tuple[Device, ...], str]:
             reasons += f"{info.name} cannot be used, since {shortcoming}. "
         else:
             named = info.name, info.platform, info.kind, info.has_float64
-            found.append(Device(*named, index, info.largest_buffer))
+            # Intel's runtime makes its own vectors of work-items, and compiles ours for minutes.
+            like_gpu = info.kind == "cpu" and info.platform.startswith("Intel")
+            found.append(Device(*named, index, info.largest_buffer, _shaped_for_gpu=like_gpu))
     return tuple(found), f"{reasons}Install {_DRIVER_ADVICE}"
 
 
