@@ -63,11 +63,12 @@ def main(task: str, path: str) -> None:
         Path(path).write_bytes(pickle.dumps((named, results(named, Lanes("scalar")))))
         return
     named, expected = pickle.loads(Path(path).read_bytes())
-    different, is_wrong = {}, False
+    different, is_wrong = set(), False
     for lanes in _core.instruction_sets():
         for name, found in results(named, Lanes(lanes)).items():
             if found.tobytes() != expected[name].tobytes():
-                different[name] = miss = abs(found - expected[name]).max()
+                different.add(name)
+                miss = abs(found - expected[name]).max()
                 print(f"{lanes}, {name}: differs by {miss:.1e}")
                 is_wrong |= not miss < WITHIN_ROUNDING.get(name, 0)
     print(

@@ -12,7 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from installs import ROOT, run
+
 FOLDER = ROOT / "build" / "windows"
 HOME = FOLDER / "python"
 PACKAGES = HOME / "Lib" / "site-packages"
@@ -28,11 +29,6 @@ WINE = os.environ | {
     "WINEPATH": f"{HOME / 'Library' / 'bin'};{HOME / 'Scripts'}",
     "MPLBACKEND": "agg",  # Wine may have no display.
 }
-
-
-def run(*command: str | Path, cwd: Path = ROOT) -> None:
-    if subprocess.run(command, cwd=cwd).returncode:
-        sys.exit(f"Failed: {' '.join(map(str, command))}")
 
 
 def in_wine(*arguments: str | Path, cwd: Path = ROOT) -> None:

@@ -338,8 +338,8 @@ std::vector<double> linear_growth(LoadedWater& water,
                 const std::size_t run = runs[std::min(first + lane, runs.size() - 1)];
                 follower.set_run(lane, run, bodies[body_of_run[run]].perturbation);
                 for (std::size_t kind = 0; kind < matrices.size(); ++kind) {
-                    follower.set_matrices(lane, kind,
-                                          matrices[kind][body_of_run[run]].value_or(Matrices{}));
+                    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): value() throws.
+                    follower.set_matrices(lane, kind, matrices[kind][body_of_run[run]].value());
                 }
                 end = std::max(end, ends[run]);
             }
